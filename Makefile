@@ -76,7 +76,8 @@ SQL_PARTS = \
 	sql/store/agents.sql
 
 # CORE_SRCS include no server header, so that the unit tests can link them.
-CORE_SRCS = $(sort $(wildcard src/core/*.c src/core/*/*.c src/formats/*.c src/formats/*/*.c))
+CORE_SRCS = $(sort $(wildcard src/core/*.c src/core/*/*.c src/formats/*.c src/formats/*/*.c \
+	src/wire/*.c))
 PG_SRCS = $(sort $(wildcard src/pg/*.c))
 PROTO_SRCS = $(patsubst %.proto,build/%.pb-c.c,$(sort $(wildcard proto/*.proto)))
 GENERATED_HDRS = $(PROTO_SRCS:.c=.h) build/web/page.inc

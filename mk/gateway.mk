@@ -5,16 +5,15 @@
 GATEWAY_PROTO_SRCS = $(patsubst %.proto,build/%.pb-c.c,$(sort $(wildcard proto/gateway/*.proto)))
 GATEWAY_HDRS = $(GATEWAY_PROTO_SRCS:.c=.h) build/gateway/schema.graphql.inc build/web/assets.inc
 
-profilex-gateway_SRCS = $(sort $(wildcard src/gateway/*.c src/gateway/*/*.c)) $(GATEWAY_PROTO_SRCS) \
-	$(addprefix src/core/base/,arena.c buffer.c cursor.c host.c text.c work.c) \
-	$(addprefix src/formats/,html/json.c inflate.c protobuf.c)
+profilex-gateway_SRCS = $(sort $(wildcard src/gateway/*.c src/gateway/*/*.c src/gateway/*/*/*.c src/wire/*.c)) \
+	$(GATEWAY_PROTO_SRCS) \
+	$(addprefix src/core/base/,arena.c buffer.c cursor.c host.c text.c work.c)
 profilex-gateway_LIBS = -lmicrohttpd -lgrpc -lgpr -ljansson -lpq -lprotobuf-c -lz -lm -pthread
 
 # These need only a host, so the unit tests link them too.
-GATEWAY_PARSER_SRCS = src/gateway/base64.c src/gateway/http/multipart.c \
-	$(sort $(wildcard src/gateway/graphql/*.c))
+GATEWAY_PARSER_SRCS = src/gateway/http/multipart.c $(sort $(wildcard src/gateway/graphql/*.c))
 
-build/gateway/schema.graphql.inc: src/gateway/skywalking/schema.graphql mk/web.mk
+build/gateway/schema.graphql.inc: src/gateway/protocols/skywalking/schema.graphql mk/web.mk
 	$(embed_bytes)
 
 SANITIZED_GATEWAY = build/sanitized/bin/profilex-gateway

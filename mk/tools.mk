@@ -6,7 +6,7 @@ TOOLS = profilex profilex-gateway
 
 profilex_SRCS = $(sort $(wildcard src/cli/*.c src/cli/*/*.c)) \
 	$(addprefix src/core/,base/arena.c base/buffer.c base/host.c base/text.c base/work.c event.c) \
-	src/formats/html/json.c
+	src/wire/json.c
 profilex_LIBS = -lpq -lm
 
 include mk/gateway.mk

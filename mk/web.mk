@@ -21,7 +21,7 @@ embed_bytes = mkdir -p $(@D) && $(call quote_bytes,$<) >$@
 build/web/%.inc: build/web/%.html
 	$(embed_bytes)
 
-# The gateway serves these as they are.  Each is a row of the table in src/gateway/web/page.c.
+# The gateway serves these as they are.  Each is a row of the table in src/gateway/protocols/web/page.c.
 GATEWAY_ASSETS = $(sort $(wildcard src/web/app/* src/web/flame/*)) src/web/page/page.css
 
 build/web/assets.inc: $(GATEWAY_ASSETS) mk/web.mk

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 
 #include "cli/output.h"
-#include "formats/html/json.h"
+#include "wire/json.h"
 
 /* getopt_long's code for an option that was given by its long name. */
 #define LONG_CODE(option) (UCHAR_MAX + 1 + (option))

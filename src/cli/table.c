@@ -2,7 +2,7 @@
 #include "cli/table.h"
 
 #include "cli/escape.h"
-#include "formats/html/json.h"
+#include "wire/json.h"
 
 #define COLUMN_GAP 2
 

@@ -2,7 +2,7 @@
 #include "formats/unwrap.h"
 
 #include "core/base/zstd_context.h"
-#include "formats/inflate.h"
+#include "wire/inflate.h"
 #include "formats/zip.h"
 
 /* An archive can contain itself. */

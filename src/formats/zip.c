@@ -7,7 +7,7 @@
 
 #include <zlib.h>
 
-#include "formats/inflate.h"
+#include "wire/inflate.h"
 
 #define FILE_HEADER "PK\3\4"
 #define DIRECTORY_ENTRY "PK\1\2"

@@ -1,7 +1,7 @@
 /* Reading what clients send as JSON. */
 #include "gateway/json.h"
 
-#include "gateway/base64.h"
+#include "wire/base64.h"
 
 json_t *
 px_parse_json_object(px_job *job, px_bytes bytes, const char *what)

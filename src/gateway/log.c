@@ -7,12 +7,18 @@
 #include <stdlib.h>
 
 #include "gateway/clock.h"
-#include "gateway/tokens.h"
 
 #define MAX_MESSAGE 2048
 #define MAX_SPARING_LINES_PER_SECOND 50
 
 static const char *const level_names[] = {"info", "warning", "error"};
+static void (*blank_secrets)(char *message);
+
+void
+px_censor_log(void (*blank)(char *message))
+{
+	blank_secrets = blank;
+}
 
 static size_t
 put_heading(char *line, px_level level)
@@ -33,7 +39,8 @@ static PX_PRINTF(2, 0) void write_line(px_level level, const char *format, va_li
 	size_t size = put_heading(line, level);
 
 	vsnprintf(message, sizeof(message), format, arguments);
-	px_blank_tokens(message);
+	if (blank_secrets)
+		blank_secrets(message);
 	for (const unsigned char *at = (unsigned char *) message; *at; at++)
 	{
 		if (*at < ' ' || *at == 0x7f)

@@ -16,6 +16,9 @@ typedef enum px_level
 	PX_ERROR,
 } px_level;
 
+/* Before any thread starts: has every later message pass through "blank". */
+extern void px_censor_log(void (*blank)(char *message));
+
 extern void px_log(px_level level, const char *format, ...) PX_PRINTF(2, 3);
 
 /* For what a client can cause at will: beyond some lines a second, these are only counted. */

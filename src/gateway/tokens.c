@@ -1,7 +1,7 @@
 /* Tokens are padded to one size, so that a comparison does not even show their length. */
 #include "gateway/tokens.h"
 
-#include "gateway/base64.h"
+#include "wire/base64.h"
 #include "gateway/log.h"
 #include "gateway/options.h"
 
@@ -84,6 +84,7 @@ add_tokens(const char *lines, px_role role, const char *option)
 void
 px_load_tokens(void)
 {
+	px_censor_log(px_blank_tokens);
 	add_tokens(px_options.agent_tokens, PX_AGENT, "--agent-token-file");
 	add_tokens(px_options.user_tokens, PX_USER, "--user-token-file");
 	if (px_options.agent_tokens && !px_options.user_tokens)

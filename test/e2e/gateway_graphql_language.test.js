@@ -7,7 +7,7 @@ import * as js from "graphql";
 import { withGateway } from "./lib/gateway.js";
 import { instanceId, operations, post, serviceId } from "./lib/graphql.js";
 
-const source = new URL("../../src/gateway/skywalking/schema.graphql", import.meta.url);
+const source = new URL("../../src/gateway/protocols/skywalking/schema.graphql", import.meta.url);
 const schema = js.buildSchema(readFileSync(source, "utf8"));
 
 const day = `{start: "2026-01-31", end: "2026-01-31", step: DAY}`;

@@ -3,7 +3,7 @@
 
 #include "core/write.h"
 #include "formats/export.h"
-#include "formats/inflate.h"
+#include "wire/inflate.h"
 #include "formats/named_stacks.h"
 #include "formats/unwrap.h"
 #include "support/recording.h"

@@ -1,5 +1,5 @@
 /* hiperf's reports: names, threads, events and framing, and the hand-written decoder of samples. */
-#include "formats/protobuf.h"
+#include "wire/protobuf.h"
 #include "proto/hiperf.pb-c.h"
 #include "support/hiperf.h"
 #include "support/random.h"

@@ -2,7 +2,7 @@
 #include "support/bytes.h"
 #include "support/random.h"
 
-#include "gateway/base64.h"
+#include "wire/base64.h"
 #include "gateway/http/multipart.h"
 
 #define TYPE "multipart/form-data; boundary=xy"

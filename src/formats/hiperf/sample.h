@@ -5,7 +5,7 @@
 #ifndef PX_HIPERF_SAMPLE_H
 #define PX_HIPERF_SAMPLE_H
 
-#include "formats/protobuf.h"
+#include "wire/protobuf.h"
 
 /* Absent is not zero: the defaults would make a frame the first function of the first file. */
 #define HIPERF_NO_FILE UINT64_MAX

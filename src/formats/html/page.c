@@ -6,7 +6,7 @@
 
 #include "core/views/flame.h"
 #include "core/views/top.h"
-#include "formats/html/json.h"
+#include "wire/json.h"
 
 /* The longest string that browsers hold. */
 #define MAX_PAGE_SIZE (UINT64_C(500) << 20)

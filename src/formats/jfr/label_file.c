@@ -2,7 +2,7 @@
 #include "formats/jfr/label_file.h"
 
 #include "core/base/map.h"
-#include "formats/protobuf.h"
+#include "wire/protobuf.h"
 #include "proto/jfr_labels.pb-c.h"
 
 typedef struct label_set

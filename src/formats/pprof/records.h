@@ -5,7 +5,7 @@
 #ifndef PX_PPROF_RECORDS_H
 #define PX_PPROF_RECORDS_H
 
-#include "formats/protobuf.h"
+#include "wire/protobuf.h"
 
 typedef struct pprof_function
 {

@@ -5,7 +5,7 @@
 #ifndef PX_PPROF_TABLES_H
 #define PX_PPROF_TABLES_H
 
-#include "formats/protobuf.h"
+#include "wire/protobuf.h"
 #include "proto/pprof.pb-c.h"
 
 typedef enum pprof_field

@@ -4,7 +4,7 @@
  */
 #include "formats/pprof/writer.h"
 
-#include "formats/inflate.h"
+#include "wire/inflate.h"
 
 /* The location that ends at a node, and the node above that location's outermost frame. */
 typedef struct placement

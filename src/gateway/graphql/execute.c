@@ -7,7 +7,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-#include "formats/html/json.h"
+#include "wire/json.h"
 #include "gateway/graphql/input.h"
 #include "gateway/graphql/plan.h"
 

@@ -2,6 +2,8 @@
  * A schema's description of itself.  It is made once, as values like any resolver's, except that
  * they refer to each other in cycles.  Nothing is ever deprecated, so no argument changes them.
  */
+#include "gateway/graphql/introspection.h"
+
 #include "gateway/graphql/parser.h"
 
 const char gql_prelude[] =

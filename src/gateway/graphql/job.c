@@ -4,7 +4,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-#include "formats/html/json.h"
+#include "wire/json.h"
 
 #define MESSAGE_SIZE 1024
 

@@ -75,8 +75,4 @@ extern const gql_type *gql_unwrap(const gql_type *type);
 /* Whether a scalar or an enum has a value with this text. */
 extern bool gql_leaf_admits(const gql_type *type, const char *text);
 
-/* Definitions that every schema starts with, and then the making of "introspected". */
-extern const char gql_prelude[];
-extern void gql_introspect(gql_schema *schema);
-
 #endif

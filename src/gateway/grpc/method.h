@@ -5,7 +5,7 @@
 #ifndef PX_GATEWAY_METHOD_H
 #define PX_GATEWAY_METHOD_H
 
-#include "formats/protobuf.h"
+#include "wire/protobuf.h"
 #include "gateway/job.h"
 #include "gateway/tokens.h"
 

@@ -11,7 +11,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "formats/inflate.h"
+#include "wire/inflate.h"
 #include "gateway/http/clients.h"
 #include "gateway/http/route.h"
 #include "gateway/metrics.h"

@@ -5,7 +5,7 @@
 #include <math.h>
 
 #include "formats/jfr/chunk.h"
-#include "formats/protobuf.h"
+#include "wire/protobuf.h"
 #include "fuzz.h"
 #include "support/jfr.h"
 

@@ -1,6 +1,6 @@
 /* The gateway's own parsers. */
 #include "fuzz.h"
-#include "gateway/base64.h"
+#include "wire/base64.h"
 #include "gateway/graphql/graphql.h"
 #include "gateway/http/multipart.h"
 

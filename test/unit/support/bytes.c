@@ -2,7 +2,7 @@
 
 #include <stdio.h>
 
-#include "formats/protobuf.h"
+#include "wire/protobuf.h"
 
 px_bytes
 test_read_file(test_host *test, const char *path)

@@ -1,0 +1,31 @@
+/* The query string of /ingest.  Whatever is wrong with it is PX_BAD_REQUEST. */
+#ifndef PX_GATEWAY_PYROSCOPE_ARGUMENTS_H
+#define PX_GATEWAY_PYROSCOPE_ARGUMENTS_H
+
+#include "gateway/protocols/pyroscope/pyroscope.h"
+
+/* What the counts of folded text are. */
+typedef struct px_count_type
+{
+	const char *suffix;
+	const char *event;
+	const char *unit;
+	const char *profile_name; /* for PX_PROFILE_NAME_LABEL, or NULL */
+} px_count_type;
+
+/* Reads name=APP{KEY=VALUE,...}: adds the labels, and returns APP. */
+extern px_text px_read_name_argument(px_request *request, json_t *labels);
+
+/* Takes a known ".type" off the end of APP.  Without one, the type is cpu. */
+extern const px_count_type *px_take_count_type(px_text *app);
+
+/* NULL if there is no such type. */
+extern const px_count_type *px_find_count_type(px_text suffix);
+
+/* Microseconds from 1970; 0 if the argument is absent. */
+extern int64_t px_read_time_argument(px_request *request, const char *name);
+
+/* The time that one sample stands for, by sampleRate. */
+extern int64_t px_read_period_ns(px_request *request);
+
+#endif

@@ -1,0 +1,174 @@
+/*
+ * POST /ingest: one recording, raw or in a form.
+ *
+ * With no format, Pyroscope takes a raw body for folded text.  Here the extension finds the format
+ * from the bytes, so that the same route takes any file from curl.
+ */
+#include "gateway/database.h"
+#include "gateway/http/multipart.h"
+#include "gateway/protocols/pyroscope/arguments.h"
+
+typedef struct upload
+{
+	const char *format; /* the extension's name for it; NULL to detect it */
+	px_bytes data;
+	px_bytes jfr_labels;
+	px_bytes type_config;
+	json_t *labels;
+} upload;
+
+static void
+read_form(px_request *request, upload *into)
+{
+	px_job *job = &request->job;
+	px_multipart form;
+	px_form_part part;
+
+	px_multipart_open(&form, &job->host, px_text_of(px_header(request, "Content-Type")),
+					  request->body);
+	while (px_multipart_next(&form, &part))
+	{
+		if (px_text_is(part.name, "profile") || px_text_is(part.name, "jfr"))
+		{
+			if (into->data.data)
+				px_refuse(job, PX_BAD_REQUEST, "the form has more than one recording");
+			into->data = part.content;
+		}
+		else if (px_text_is(part.name, "labels") && part.content.size > 0)
+			into->jfr_labels = part.content;
+		else if (px_text_is(part.name, "sample_type_config"))
+			into->type_config = part.content;
+		else if (px_text_is(part.name, "prev_profile") && part.content.size > 0)
+			px_refuse(job, PX_UNREADABLE,
+					  "prev_profile is not supported; a newer client sends the difference itself");
+	}
+	if (into->data.data == NULL)
+		px_refuse(job, PX_BAD_REQUEST, "the form has no part named \"profile\" or \"jfr\"");
+}
+
+static void
+name_profile(px_job *job, json_t *labels, const px_count_type *type)
+{
+	if (type && type->profile_name)
+		px_add_label(job, labels, PX_TEXT(PX_PROFILE_NAME_LABEL), px_text_of(type->profile_name));
+}
+
+/* A pprof file has its own units.  What it lacks is which profile it is, and whether it adds up. */
+static void
+read_type_config(px_job *job, const upload *from)
+{
+	json_t *config = px_parse_json_object(job, from->type_config, "sample_type_config");
+	const char *sample_type;
+	json_t *settings;
+
+	json_object_foreach(config, sample_type, settings)
+	{
+		const json_t *name = px_json_member(job, settings, "display-name", JSON_STRING);
+
+		if (name)
+			name_profile(job, from->labels,
+						 px_find_count_type(px_text_of(json_string_value(name))));
+		if (json_is_true(json_object_get(settings, "cumulative")))
+			px_add_label(job, from->labels, PX_TEXT("__cumulative__"), PX_TEXT("true"));
+	}
+}
+
+/* The format "lines" has a line for each sample, and no counts. */
+static px_bytes
+fold_lines(px_job *job, px_text text)
+{
+	px_buffer folded = {&job->arena};
+
+	while (text.size > 0)
+	{
+		px_text line = px_text_before(text, '\n');
+
+		text = px_text_from(text, line.size + (line.size < text.size));
+		while (line.size > 0 && strchr(" \t\r", line.data[line.size - 1]))
+			line.size--;
+		px_put_text(&folded, line);
+		px_put_text(&folded, line.size > 0 ? PX_TEXT(" 1\n") : PX_TEXT("\n"));
+	}
+	return px_buffer_bytes(&folded);
+}
+
+/* Returns whether the upload may be text, which is when its name may end in a type. */
+static bool
+read_body(px_request *request, upload *into)
+{
+	const char *format = px_argument(request, "format");
+	bool is_form = px_has_media_type(request, "multipart/form-data");
+	bool is_lines = format && strcmp(format, "lines") == 0;
+	bool is_text =
+		is_lines || (format && (strcmp(format, "folded") == 0 || strcmp(format, "collapsed") == 0));
+
+	if (is_form)
+		read_form(request, into);
+	else
+		into->data = request->body;
+	if (into->type_config.size > 0)
+		read_type_config(&request->job, into);
+	if (is_lines)
+		into->data = fold_lines(&request->job, px_as_text(into->data));
+	into->format = is_text ? "collapsed" : format;
+	return is_text || (format == NULL && !is_form);
+}
+
+static px_parameter
+unless_zero(px_job *job, int64_t value)
+{
+	return value == 0 ? (px_parameter){0} : px_integer_parameter(job, value);
+}
+
+static void
+store(px_request *request, const upload *recording, px_text app, const px_count_type *type)
+{
+	px_job *job = &request->job;
+	px_sender sender = px_identify_sender(request, recording->labels, app);
+	int64_t from_us = px_read_time_argument(request, "from");
+	int64_t until_us = px_read_time_argument(request, "until");
+	bool has_period = type && strcmp(type->unit, "samples") == 0;
+	px_query query = {
+		"SELECT profilex.ingest($1, $2, instance => $3, labels => $4, format => $5,"
+		" jfr_labels => $6, event => $7, unit => $8, period_ns => $9,"
+		" started_at => 'epoch'::timestamptz + $10::bigint * interval '1 microsecond',"
+		" duration => $11::bigint * interval '1 microsecond')",
+		{
+			{.bytes = recording->data},
+			{sender.service},
+			{sender.instance},
+			{px_json_text(job, sender.labels).data},
+			{recording->format},
+			{.bytes = recording->jfr_labels},
+			{type ? type->event : NULL},
+			{type ? type->unit : NULL},
+			unless_zero(job, has_period ? px_read_period_ns(request) : 0),
+			unless_zero(job, from_us),
+			unless_zero(job, from_us > 0 && until_us > from_us ? until_us - from_us : 0),
+		},
+	};
+
+	px_execute(job, &query);
+}
+
+static void
+ingest(px_request *request)
+{
+	upload recording = {.labels = json_object()};
+	px_text app = px_read_name_argument(request, recording.labels);
+	const px_count_type *type = read_body(request, &recording) ? px_take_count_type(&app) : NULL;
+
+	/* This is how a client of the text formats reports an interval without samples. */
+	bool is_idle = type && recording.format && recording.data.size == 0;
+
+	name_profile(&request->job, recording.labels, type);
+	if (!is_idle)
+		store(request, &recording, app, type);
+	px_respond(request, PX_OK, NULL, PX_EMPTY_TEXT);
+}
+
+static const px_route routes[] = {
+	{"POST", "/ingest", PX_AGENT, ingest, PX_UPLOAD_LIMIT},
+};
+
+const px_protocol px_pyroscope_ingest_protocol = {routes, px_lengthof(routes)};
