@@ -140,6 +140,8 @@ start_series(px_builder *builder, const px_series *key)
 								   .unit = px_text_copy(arena, key->unit),
 								   .kind = key->kind,
 								   .stands_for_kind = key->stands_for_kind,
+								   .role = key->role,
+								   .nature = key->nature,
 								   .period_ns = key->period_ns,
 							   }};
 	px_map_init(&state->stack_of_node, arena);
@@ -156,6 +158,8 @@ px_builder_series(px_builder *builder, const px_series *key)
 	px_put_sized(identity, key->unit);
 	px_put_byte(identity, key->kind);
 	px_put_byte(identity, key->stands_for_kind);
+	px_put_byte(identity, key->role);
+	px_put_byte(identity, key->nature);
 	if (px_series_splits_by_period(key))
 		px_put_varint(identity, key->period_ns);
 

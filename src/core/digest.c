@@ -130,12 +130,14 @@ hash_samples(px_profile *profile, uint32_t series, const hash *context_hashes)
 	return sum;
 }
 
+/* Form 1 had no natures and no counts by kind, and its digests stay, so those are left out. */
 static hash
 hash_series_summary(const px_series *series)
 {
 	hash state = chain(hash_text(series->event), hash_text(series->unit));
+	uint64_t meaning = 256 * series->role + 2 * series->kind + series->stands_for_kind;
 
-	state = chain(state, numbers(2 * series->kind + series->stands_for_kind, series->period_ns));
+	state = chain(state, numbers(meaning, series->period_ns));
 	return chain(state, numbers(series->recordings, series->duration_us));
 }
 

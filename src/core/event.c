@@ -7,13 +7,17 @@ typedef struct known_event
 	px_claim claim;
 } known_event;
 
-static const char *const kind_names[PX_KIND_COUNT] = {"cpu",  "wall", "alloc",
-													  "heap", "lock", "other"};
+static const char *const kind_names[PX_KIND_COUNT] = {"cpu",  "wall",  "alloc", "heap",
+													  "lock", "other", "wait",	"io"};
+
+const px_kind px_kinds_in_order[PX_KIND_COUNT] = {PX_KIND_CPU,	PX_KIND_WALL, PX_KIND_ALLOC,
+												  PX_KIND_HEAP, PX_KIND_LOCK, PX_KIND_WAIT,
+												  PX_KIND_IO,	PX_KIND_OTHER};
 
 /* Rank 0 is for an event that is named like its kind, as pprof's cpu and wall are. */
 static const known_event known_events[] = {
-	{"EXECUTION_SAMPLE", {PX_KIND_CPU, 1}},
-	{"CPU_TIME_SAMPLE", {PX_KIND_CPU, 2}},
+	{"CPU_TIME_SAMPLE", {PX_KIND_CPU, 1}},
+	{"EXECUTION_SAMPLE", {PX_KIND_CPU, 2}},
 	{"DATADOG_EXECUTION_SAMPLE", {PX_KIND_CPU, 3}},
 	{"cpu-clock", {PX_KIND_CPU, 4}},
 	{"task-clock", {PX_KIND_CPU, 5}},
@@ -37,6 +41,11 @@ static const known_event known_events[] = {
 	{"LOCK", {PX_KIND_LOCK, 1}},
 	{"delay", {PX_KIND_LOCK, 2}},
 	{"NATIVE_LOCK", {PX_KIND_LOCK, 3}},
+};
+
+/* The levels besides the events of the kind heap. */
+static const char *const other_levels[] = {
+	"HEAP_SHALLOW", "goroutine", "goroutines", "inuse_objects", "objects", "threadcreate",
 };
 
 const char *
@@ -86,6 +95,15 @@ px_event_claim(px_text name, bool is_only_event)
 		if (px_text_is(name, known_events[i].name))
 			return known_events[i].claim;
 	return other;
+}
+
+px_nature
+px_event_nature(px_text name)
+{
+	for (size_t i = 0; i < px_lengthof(other_levels); i++)
+		if (px_text_equal_any_case(name, px_text_of(other_levels[i])))
+			return PX_LEVEL;
+	return px_event_claim(name, false).kind == PX_KIND_HEAP ? PX_LEVEL : PX_FLOW;
 }
 
 bool

@@ -4,7 +4,7 @@
 
 #include "core/base/text.h"
 
-/* The numbers are stored.  A query that names no event takes the first kind present. */
+/* The numbers are stored. */
 typedef enum px_kind
 {
 	PX_KIND_CPU,
@@ -13,9 +13,22 @@ typedef enum px_kind
 	PX_KIND_HEAP,
 	PX_KIND_LOCK,
 	PX_KIND_OTHER,
+	PX_KIND_WAIT,
+	PX_KIND_IO,
 } px_kind;
 
-#define PX_KIND_COUNT (PX_KIND_OTHER + 1)
+#define PX_KIND_COUNT (PX_KIND_IO + 1)
+
+/* The order in which kinds are listed, and tried when no event is given. */
+extern const px_kind px_kinds_in_order[PX_KIND_COUNT];
+
+/* What several recordings of an event give.  The numbers are stored. */
+typedef enum px_nature
+{
+	PX_FLOW,		  /* their sum: what happened while each was recorded */
+	PX_LEVEL,		  /* their mean: what there was at one moment */
+	PX_RUNNING_TOTAL, /* their increase: what has happened since the process began */
+} px_nature;
 
 /* An event's claim to stand for a kind.  In each recording, the claim of lowest rank wins. */
 typedef struct px_claim
@@ -27,6 +40,9 @@ typedef struct px_claim
 
 extern const char *px_kind_name(px_kind kind);
 extern px_claim px_event_claim(px_text name, bool is_only_event);
+
+/* A level or a flow.  Only its reader can know that an event is a running total. */
+extern px_nature px_event_nature(px_text name);
 
 /* Whether the name, in any letter case, is one of those that have a kind. */
 extern bool px_event_is_well_known(px_text name);

@@ -14,8 +14,7 @@ add_series(px_importer *importer, uint32_t from)
 	px_series *target = &merged->states[to].series;
 	px_stack_reader stacks;
 
-	target->recordings = px_add(host, target->recordings, source->recordings);
-	target->duration_us = px_add(host, target->duration_us, source->duration_us);
+	px_series_add_recordings(host, target, source);
 	px_profile_stacks(profile, from, &stacks);
 	while (px_next_stack(&stacks))
 	{

@@ -15,9 +15,7 @@ compare_events(const px_series *a, const px_series *b)
 {
 	int order = px_text_compare(a->event, b->event);
 
-	if (order == 0)
-		order = px_text_compare(a->unit, b->unit);
-	return order ? order : px_compare(a->kind, b->kind);
+	return order ? order : px_text_compare(a->unit, b->unit);
 }
 
 int
@@ -26,7 +24,13 @@ px_series_compare(const px_series *a, const px_series *b)
 	int order = compare_events(a, b);
 
 	if (order == 0)
+		order = px_compare(a->kind, b->kind);
+	if (order == 0)
 		order = px_compare(a->stands_for_kind, b->stands_for_kind);
+	if (order == 0)
+		order = px_compare(a->role, b->role);
+	if (order == 0)
+		order = px_compare(a->nature, b->nature);
 	if (order == 0 && px_series_splits_by_period(a))
 		order = px_compare(a->period_ns, b->period_ns);
 	return order;
@@ -36,4 +40,13 @@ bool
 px_series_same_event(const px_series *a, const px_series *b)
 {
 	return compare_events(a, b) == 0;
+}
+
+void
+px_series_add_recordings(px_host *host, px_series *series, const px_series *other)
+{
+	series->recordings = px_add(host, series->recordings, other->recordings);
+	series->duration_us = px_add(host, series->duration_us, other->duration_us);
+	series->kind_recordings = px_add(host, series->kind_recordings, other->kind_recordings);
+	series->kind_duration_us = px_add(host, series->kind_duration_us, other->kind_duration_us);
 }

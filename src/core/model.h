@@ -73,21 +73,36 @@ typedef struct px_sample
 	uint32_t context;
 } px_sample;
 
+/*
+ * An event's name gives what the recorder wrote, and a kind the best estimate of what happened.
+ * Where the two differ, a reader feeds a series for each.  The numbers are stored.
+ */
+typedef enum px_role
+{
+	PX_FOR_NAME_AND_KIND,
+	PX_FOR_NAME_ONLY,
+	PX_FOR_KIND_ONLY,
+} px_role;
+
 typedef struct px_series
 {
 	/* What keeps series apart, in their sort order.  See px_series_splits_by_period. */
 	px_text event;
 	px_text unit;
 	px_kind kind;
-	bool stands_for_kind;
+	bool stands_for_kind; /* its role allows it, and its recording had no better event */
+	px_role role;
+	px_nature nature;
 	int64_t period_ns; /* the time that a weight of 1 stands for; 0 if unknown */
 
 	int64_t samples;
 	int64_t weight;
 
-	/* A recording whose event has several periods counts in the first of those series only. */
+	/* A recording counts in one series of each of its events, and in one of each of its kinds. */
 	int64_t recordings;
 	int64_t duration_us;
+	int64_t kind_recordings;
+	int64_t kind_duration_us;
 
 	uint32_t stack_count;
 	uint32_t node_count;
@@ -118,8 +133,24 @@ extern bool px_series_splits_by_period(const px_series *series);
 /* The stored order.  Series that differ only in period are neighbours in it. */
 extern int px_series_compare(const px_series *a, const px_series *b);
 
-/* Whether two series make one row of the list of events. */
+/* Whether two series have one name and unit.  Such series are neighbours too. */
 extern bool px_series_same_event(const px_series *a, const px_series *b);
+
+/* Adds the recordings and durations of "other", by name and by kind. */
+extern void px_series_add_recordings(px_host *host, px_series *series, const px_series *other);
+
+PX_INLINE bool
+px_counts_under_name(const px_series *series)
+{
+	return series->role != PX_FOR_KIND_ONLY;
+}
+
+/* A heap is a level: a change between two readings is none. */
+PX_INLINE bool
+px_counts_under_kind(const px_series *series)
+{
+	return series->stands_for_kind && (series->kind != PX_KIND_HEAP || series->nature == PX_LEVEL);
+}
 
 /* Rounds down, so that the order of times is kept across 1970. */
 PX_INLINE int64_t

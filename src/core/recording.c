@@ -6,57 +6,98 @@
 #define YEAR_1_US INT64_C(-62135596800000000)
 #define YEAR_10000_US INT64_C(253402300800000000)
 
+px_series
+px_describe_event(px_text event, px_text unit, int64_t period_ns, bool is_only_event)
+{
+	return (px_series){
+		.event = event,
+		.unit = unit,
+		.kind = px_event_claim(event, is_only_event).kind,
+		.nature = px_event_nature(event),
+		.period_ns = period_ns,
+	};
+}
+
 uint32_t
 px_recording_series(px_builder *builder, px_text event, px_text unit, int64_t period_ns,
 					bool is_only_event)
 {
-	return px_builder_series(builder, &(px_series){
-										  .event = event,
-										  .unit = unit,
-										  .kind = px_event_claim(event, is_only_event).kind,
-										  .period_ns = period_ns,
-									  });
+	px_series series = px_describe_event(event, unit, period_ns, is_only_event);
+
+	return px_builder_series(builder, &series);
 }
 
+/* What a reader has moved to another kind, such as the parks that only wait, joins rank 1 there. */
 static px_claim
 claim_of(const px_series *series)
 {
-	return px_event_claim(series->event, series->kind != PX_KIND_OTHER);
+	px_claim claim = px_event_claim(series->event, series->kind != PX_KIND_OTHER);
+
+	return claim.kind == series->kind ? claim : (px_claim){series->kind, 1, true};
 }
 
-void
-px_recording_finish(px_builder *builder, int64_t duration_us)
+static void
+settle_kinds(px_builder *builder, const uint32_t *order)
 {
-	uint32_t count = builder->state_count;
-	uint32_t *order = px_builder_series_order(builder->arena, builder);
 	const px_series *best[PX_KIND_COUNT] = {0};
 	uint32_t best_rank[PX_KIND_COUNT] = {0};
 
 	/* Among equal claims, the first name in byte order wins. */
-	for (uint32_t i = 0; i < count; i++)
+	for (uint32_t i = 0; i < builder->state_count; i++)
 	{
 		const px_series *series = &builder->states[order[i]].series;
 		uint32_t rank = claim_of(series).rank;
 
-		if (best[series->kind] == NULL || rank < best_rank[series->kind])
+		if (series->role != PX_FOR_NAME_ONLY &&
+			(best[series->kind] == NULL || rank < best_rank[series->kind]))
 		{
 			best[series->kind] = series;
 			best_rank[series->kind] = rank;
 		}
 	}
-	for (uint32_t i = 0; i < count; i++)
+	for (uint32_t i = 0; i < builder->state_count; i++)
 	{
-		px_series *series = &builder->states[order[i]].series;
+		px_series *series = &builder->states[i].series;
 		px_claim claim = claim_of(series);
 
-		series->stands_for_kind = px_text_equal(series->event, best[series->kind]->event) ||
-								  (claim.is_shared && claim.rank == best_rank[series->kind]);
-		if (i == 0 || !px_series_same_event(series, &builder->states[order[i - 1]].series))
+		series->stands_for_kind = series->role != PX_FOR_NAME_ONLY &&
+								  (px_text_equal(series->event, best[series->kind]->event) ||
+								   (claim.is_shared && claim.rank == best_rank[series->kind]));
+	}
+}
+
+static void
+count_recording(px_builder *builder, const uint32_t *order, int64_t duration_us)
+{
+	const px_series *counted = NULL;
+	bool is_kind_counted[PX_KIND_COUNT] = {0};
+
+	for (uint32_t i = 0; i < builder->state_count; i++)
+	{
+		px_series *series = &builder->states[order[i]].series;
+
+		if (px_counts_under_name(series) && !(counted && px_series_same_event(counted, series)))
 		{
+			counted = series;
 			series->recordings = 1;
 			series->duration_us = duration_us;
 		}
+		if (px_counts_under_kind(series) && !is_kind_counted[series->kind])
+		{
+			is_kind_counted[series->kind] = true;
+			series->kind_recordings = 1;
+			series->kind_duration_us = duration_us;
+		}
 	}
+}
+
+void
+px_recording_finish(px_builder *builder, int64_t duration_us)
+{
+	uint32_t *order = px_builder_series_order(builder->arena, builder);
+
+	settle_kinds(builder, order);
+	count_recording(builder, order, duration_us);
 	px_free(builder->arena, order);
 }
 

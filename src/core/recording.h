@@ -5,11 +5,19 @@
 #include "core/builder.h"
 #include "core/profile.h"
 
-/* The series for a reader's event.  Whether it stands for its kind is settled at the end. */
+/*
+ * What an event's name says of its series.  A reader that knows better changes the kind, the role
+ * or the nature, and gives the result to px_builder_series.  Whether a series stands for its kind
+ * is settled at the end.
+ */
+extern px_series px_describe_event(px_text event, px_text unit, int64_t period_ns,
+								   bool is_only_event);
+
+/* The series that px_describe_event describes. */
 extern uint32_t px_recording_series(px_builder *builder, px_text event, px_text unit,
 									int64_t period_ns, bool is_only_event);
 
-/* Settles which events stand for their kinds, and counts the recording once in each event. */
+/* Settles which events stand for their kinds, and counts the recording once in each of both. */
 extern void px_recording_finish(px_builder *builder, int64_t duration_us);
 
 /* Moves the recording, samples included, so that it starts at this time in the years 1 to 9999. */

@@ -82,6 +82,7 @@ px_settle_named_stacks(px_builder *builder)
 		px_series *series = &builder->states[i].series;
 
 		series->kind = px_event_claim(series->event, builder->state_count == 1).kind;
+		series->nature = px_event_nature(series->event);
 	}
 	px_recording_finish(builder, 0);
 }

@@ -137,7 +137,7 @@ static void
 the_best_event_stands_for_each_kind(void **state)
 {
 	static const char *const cases[][3] = {
-		{"CPU_TIME_SAMPLE samples EXECUTION_SAMPLE samples", "cpu", "EXECUTION_SAMPLE 2\n"},
+		{"CPU_TIME_SAMPLE samples EXECUTION_SAMPLE samples", "cpu", "CPU_TIME_SAMPLE 1\n"},
 		{"DATADOG_EXECUTION_SAMPLE samples CPU_TIME_SAMPLE samples", "cpu", "CPU_TIME_SAMPLE 2\n"},
 		{"hw-cpu-cycles count sw-cpu-clock ns", "cpu", "sw-cpu-clock 2\n"},
 		{"EXECUTION_SAMPLE samples cpu ns", "cpu", "cpu 2\n"},

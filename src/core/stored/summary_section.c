@@ -1,6 +1,7 @@
 /* Writing and checking the summary.  Each reader mirrors the writer above it. */
 #include "core/stored/summary_section.h"
 
+#include "core/stored/form1_meanings.h"
 #include "core/tree.h"
 
 enum
@@ -10,7 +11,8 @@ enum
 	FLAG_HAS_SAMPLES = 4,
 	FLAG_HAS_TIMES = 8,
 	FLAG_HAS_THREADS = 16,
-	ALL_FLAGS = 31
+	FLAG_HAS_MEANINGS = 32, /* clear only in form 1 */
+	ALL_FLAGS = 63
 };
 
 static int64_t
@@ -76,6 +78,24 @@ read_series(px_cursor *cursor, px_series *series, px_series *room)
 	room->row_count -= series->row_count = read_signed(cursor, 0, room->row_count);
 }
 
+static void
+write_meaning(px_buffer *out, const px_series *series)
+{
+	put_signed(out, series->role);
+	put_signed(out, series->nature);
+	put_signed(out, series->kind_recordings);
+	put_signed(out, series->kind_duration_us);
+}
+
+static void
+read_meaning(px_cursor *cursor, px_series *series)
+{
+	series->role = read_signed(cursor, 0, PX_FOR_KIND_ONLY);
+	series->nature = read_signed(cursor, 0, PX_RUNNING_TOTAL);
+	series->kind_recordings = read_signed(cursor, 0, INT64_MAX);
+	series->kind_duration_us = read_signed(cursor, 0, INT64_MAX);
+}
+
 void
 px_write_summary(px_buffer *out, const px_summary *summary)
 {
@@ -84,7 +104,7 @@ px_write_summary(px_buffer *out, const px_summary *summary)
 	put_signed(out, summary->complete * FLAG_COMPLETE | has_range * FLAG_HAS_RANGE |
 						summary->has_samples * FLAG_HAS_SAMPLES |
 						summary->has_times * FLAG_HAS_TIMES |
-						summary->has_threads * FLAG_HAS_THREADS);
+						summary->has_threads * FLAG_HAS_THREADS | FLAG_HAS_MEANINGS);
 	px_put_sized(out, summary->format);
 	px_put_sized(out, summary->default_event);
 	if (has_range)
@@ -102,7 +122,10 @@ px_write_summary(px_buffer *out, const px_summary *summary)
 	}
 	put_signed(out, summary->series_count);
 	for (uint32_t i = 0; i < summary->series_count; i++)
+	{
 		write_series(out, &summary->series[i]);
+		write_meaning(out, &summary->series[i]);
+	}
 }
 
 static void
@@ -123,20 +146,22 @@ read_metadata(px_arena *arena, px_cursor *cursor, px_summary *summary)
 }
 
 static void
-read_all_series(px_arena *arena, px_cursor *cursor, px_summary *summary)
+read_all_series(px_arena *arena, px_cursor *cursor, px_summary *summary, bool has_meanings)
 {
 	px_series room = {.stack_count = PX_MAX_STACKS,
 					  .node_count = PX_MAX_NODES,
 					  .row_count = summary->has_samples ? PX_MAX_ROWS : 0};
 
 	summary->series_count = px_check_count(cursor, read_signed(cursor, 0, PX_MAX_SERIES));
-	summary->series = px_alloc(arena, summary->series_count, sizeof(px_series));
+	summary->series = px_alloc_zeroed(arena, summary->series_count, sizeof(px_series));
 	for (uint32_t i = 0; i < summary->series_count; i++)
 	{
 		px_series *series = &summary->series[i];
 
 		px_poll(arena->host);
 		read_series(cursor, series, &room);
+		if (has_meanings)
+			read_meaning(cursor, series);
 		if (i > 0 && px_series_compare(series - 1, series) >= 0)
 			px_malformed(cursor->input, cursor->at, "the series are out of order");
 	}
@@ -163,6 +188,8 @@ px_read_summary(px_arena *arena, px_cursor cursor, px_summary *summary)
 	summary->shift_us = read_signed(&cursor, -span_us, span_us);
 	summary->lost = read_signed(&cursor, 0, INT64_MAX);
 	read_metadata(arena, &cursor, summary);
-	read_all_series(arena, &cursor, summary);
+	read_all_series(arena, &cursor, summary, flags & FLAG_HAS_MEANINGS);
+	if (!(flags & FLAG_HAS_MEANINGS))
+		px_infer_meanings(arena->host, summary);
 	px_expect_end(&cursor);
 }

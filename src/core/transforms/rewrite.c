@@ -19,8 +19,8 @@ px_rewrite_start(px_profile *profile, bool keeps_samples)
 	{
 		uint32_t id = px_builder_series(builder, &source->series[i]);
 
-		builder->states[id].series.recordings = source->series[i].recordings;
-		builder->states[id].series.duration_us = source->series[i].duration_us;
+		px_series_add_recordings(profile->arena->host, &builder->states[id].series,
+								 &source->series[i]);
 	}
 	return px_import_start(builder, profile);
 }

@@ -36,8 +36,8 @@ select_series(side_list sides, px_kind kind, const px_text *name, text_test is_s
 			const px_series *series = &summary_of(side)->series[i];
 
 			px_poll(side->profile->arena->host);
-			if (name ? is_same(*name, series->event)
-					 : series->kind == kind && series->stands_for_kind)
+			if (name ? px_counts_under_name(series) && is_same(*name, series->event)
+					 : px_counts_under_kind(series) && series->kind == kind)
 			{
 				side->items[side->count++] = (px_selected){i, 1};
 				found = true;
@@ -136,8 +136,8 @@ select_default(side_list sides)
 
 	if (name.size > 0 && select_event_named(sides, name, px_text_equal))
 		return;
-	for (px_kind kind = 0; kind < PX_KIND_COUNT; kind++)
-		if (select_kind(sides, kind))
+	for (size_t i = 0; i < PX_KIND_COUNT; i++)
+		if (select_kind(sides, px_kinds_in_order[i]))
 			return;
 }
 
@@ -316,7 +316,7 @@ px_select_group(px_profile *profile, const px_group_member *members)
 		const px_series *series = &profile->summary.series[i];
 
 		for (const px_group_member *member = members; member->event; member++)
-			if (px_text_is(series->event, member->event) &&
+			if (px_text_is(series->event, member->event) && px_counts_under_name(series) &&
 				(series->stands_for_kind || !member->only_for_kind))
 				selection.items[selection.count++] = (px_selected){i, 1};
 	}
@@ -337,12 +337,17 @@ px_list_events(const px_profile *profile, uint32_t *count)
 	{
 		const px_series *series = &summary->series[i];
 
+		if (!px_counts_under_name(series))
+			continue;
 		if (event == NULL || !px_series_same_event(event, series))
 		{
 			event = &events[(*count)++];
-			*event =
-				(px_series){.event = series->event, .unit = series->unit, .kind = series->kind};
+			*event = (px_series){.event = series->event,
+								 .unit = series->unit,
+								 .kind = px_event_claim(series->event, false).kind};
 		}
+		if (event->kind == PX_KIND_OTHER)
+			event->kind = series->kind;
 		event->samples = px_add(host, event->samples, series->samples);
 		event->weight = px_add(host, event->weight, series->weight);
 		event->recordings = px_add(host, event->recordings, series->recordings);

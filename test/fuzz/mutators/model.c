@@ -118,9 +118,13 @@ copy_series(const remodeller *model, px_series series)
 	series.unit = vary_text(model, series.unit);
 	series.kind = (uint64_t) vary(model, series.kind) % PX_KIND_COUNT;
 	series.stands_for_kind ^= changes(model);
+	series.role = (uint64_t) vary(model, series.role) % (PX_FOR_KIND_ONLY + 1);
+	series.nature = (uint64_t) vary(model, series.nature) % (PX_RUNNING_TOTAL + 1);
 	series.period_ns = vary_within(model, series.period_ns, 0, INT64_MAX);
 	id = px_builder_series(model->to, &series);
 	model->to->states[id].series.recordings = vary_within(model, series.recordings, 0, INT64_MAX);
+	model->to->states[id].series.kind_recordings =
+		vary_within(model, series.kind_recordings, 0, INT64_MAX);
 	model->to->states[id].series.duration_us = vary_within(model, series.duration_us, 0, INT64_MAX);
 	return id;
 }
