@@ -1,4 +1,4 @@
-// Runs the benchmarks against the server that the PG* variables name; see docs/benchmarks.md.
+// Runs the benchmarks against the server that the PG* variables name; see docs/internals/benchmarks.md.
 
 import { benchmarks as android } from "./groups/android.js";
 import { benchmarks as fleet } from "./groups/fleet.js";

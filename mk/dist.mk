@@ -5,7 +5,7 @@ DIST_NAME = $(EXTENSION)-$(EXTVERSION)
 
 .PHONY: freeze dist deb test-install
 
-# What later versions are tested against.  See docs/releasing.md.
+# What later versions are tested against.  See docs/internals/releasing.md.
 freeze:
 	@scripts/install-deps build test
 	@scripts/with-server node test/releases/freeze.js

@@ -1,4 +1,4 @@
-# The fuzz targets of test/fuzz, which are one program.  See docs/fuzzing.md.
+# The fuzz targets of test/fuzz, which are one program.  See docs/internals/fuzzing.md.
 
 FUZZ_CC = clang
 FUZZ_SRCS = $(sort $(wildcard test/fuzz/*.c test/fuzz/*/*.c))

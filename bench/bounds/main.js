@@ -1,4 +1,4 @@
-// Checks that no input can hold a backend for long, or make it grow; see docs/bounds.md.
+// Checks that no input can hold a backend for long, or make it grow; see docs/internals/bounds.md.
 
 import { run } from "../lib/run.js";
 import { benchmarks as cancel } from "./cancel.js";

@@ -1,4 +1,4 @@
-// Stored values that ask for much, written straight in the form of docs/stored-form.md.
+// Stored values that ask for much, written straight in the form of docs/internals/stored-form.md.
 
 import { join, littleEndian, repeat, series, sized, sizeOf, varint, zstdFrame } from "./bytes.js";
 

@@ -1,5 +1,5 @@
 // How often regressions() raises a false alarm, and how often it finds a planted slowdown, on runs
-// that are recorded afresh.  See docs/regressions.md.
+// that are recorded afresh.  See docs/reference/regressions.md.
 
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";

@@ -1,4 +1,4 @@
-// What docs/operations.md reckons from: the bytes of a recording, and a coordinator's CPU.
+// What docs/reference/operations.md reckons from: the bytes of a recording, and a coordinator's CPU.
 
 import assert from "node:assert/strict";
 import { recording } from "../lib/corpus.js";

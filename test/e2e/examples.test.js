@@ -24,25 +24,25 @@ isolateNetwork();
 
 /** A page, a language, and the file that runs every such block of that page. */
 const runElsewhere = [
-  ["docs/android.md", "sql", "test/t/060_android_manual.pl"],
-  ["docs/cli.md", "console", "test/t/020_cli_analysis.pl"],
+  ["docs/reference/android.md", "sql", "test/t/060_android_manual.pl"],
+  ["docs/reference/cli.md", "console", "test/t/020_cli_analysis.pl"],
   ...["cloud-profiler", "retention", "store", "tasks"].map((page) =>
-    [`docs/${page}.md`, "sql", "test/t/013_store_manual.pl"]),
-  ["docs/operations.md", "sql", "test/t/052_shards_manual.pl"],
-  ["docs/recipes.md", "sql", "test/t/040_recipes.pl"],
-  ["docs/sharding.md", "sql", "test/t/052_shards_manual.pl"],
+    [`docs/reference/${page}.md`, "sql", "test/t/013_store_manual.pl"]),
+  ["docs/reference/operations.md", "sql", "test/t/052_shards_manual.pl"],
+  ["docs/reference/recipes.md", "sql", "test/t/040_recipes.pl"],
+  ["docs/reference/sharding.md", "sql", "test/t/052_shards_manual.pl"],
 ];
 
 /** A page, some words of one block, and the file that runs it or compares with it. */
 const runSingly = [
   ["README.md", "CREATE TABLE run", "test/t/005_readme.pl"],
   ["README.md", " id | parent_id", "test/t/005_readme.pl"],
-  ["docs/install.md", "ALTER EXTENSION", "test/e2e/packaging.test.js"],
-  ["docs/recipes.md", "go build", "test/t/031_pgo_go.pl"],
+  ["docs/reference/install.md", "ALTER EXTENSION", "test/e2e/packaging.test.js"],
+  ["docs/reference/recipes.md", "go build", "test/t/031_pgo_go.pl"],
   ...["profilex gate", "pg_dump", "profilex events"].map((words) =>
-    ["docs/recipes.md", words, "test/t/040_recipes.pl"]),
+    ["docs/reference/recipes.md", words, "test/t/040_recipes.pl"]),
   ...["$ profilex gate", "status=0"].map((words) =>
-    ["docs/regressions.md", words, "test/t/025_cli_gate.pl"]),
+    ["docs/reference/regressions.md", words, "test/t/025_cli_gate.pl"]),
 ];
 
 const AS_ROOT = "needs root: make test-install does the same in a fresh system";
@@ -52,22 +52,22 @@ const RECORDER = "is for another project's recorder, on a running program";
 const notRun = [
   ["README.md", "make demo", AS_ROOT],
   ["CONTRIBUTING.md", "make format lint", "runs these tests"],
-  ["docs/android-gateway.md", "adb forward", "needs a phone"],
-  ["docs/architecture.md", "──▶", "is a diagram"],
-  ["docs/benchmarks.md", "make bench", "takes many minutes, on an idle machine"],
+  ["docs/reference/android-gateway.md", "adb forward", "needs a phone"],
+  ["docs/internals/architecture.md", "──▶", "is a diagram"],
+  ["docs/internals/benchmarks.md", "make bench", "takes many minutes, on an idle machine"],
   ...["asprof", "go test", "GC.heap_dump", "py-spy record"].map((words) =>
-    ["docs/formats.md", words, RECORDER]),
+    ["docs/reference/formats.md", words, RECORDER]),
   ...["hiperf record", "simpleperf record", "adb shell"].map((words) =>
-    ["docs/formats.md", words, "needs a phone"]),
-  ["docs/formats.md", "→ profile", "is a signature"],
-  ["docs/install.md", "sudo make install", AS_ROOT],
-  ["docs/install.md", "make deb", AS_ROOT],
-  ["docs/install.md", "docker compose", "needs a container engine"],
+    ["docs/reference/formats.md", words, "needs a phone"]),
+  ["docs/reference/formats.md", "→ profile", "is a signature"],
+  ["docs/reference/install.md", "sudo make install", AS_ROOT],
+  ["docs/reference/install.md", "make deb", AS_ROOT],
+  ["docs/reference/install.md", "docker compose", "needs a container engine"],
   ...["make bench", "workload/record.js"].map((words) =>
-    ["docs/regressions.md", words, "is the method of a measurement, which takes minutes"]),
-  ["docs/sharding.md", "make demo-cluster", "builds the checkout, and serves until it is stopped"],
-  ["docs/sharding.md", "is not available", "is a message, which test/t/050_shards.pl provokes"],
-  ["docs/skywalking.md", "-javaagent", "needs SkyWalking's agent, which no package source has"],
+    ["docs/reference/regressions.md", words, "is the method of a measurement, which takes minutes"]),
+  ["docs/reference/sharding.md", "make demo-cluster", "builds the checkout, and serves until it is stopped"],
+  ["docs/reference/sharding.md", "is not available", "is a message, which test/t/050_shards.pl provokes"],
+  ["docs/reference/skywalking.md", "-javaagent", "needs SkyWalking's agent, which no package source has"],
 ];
 
 const JFR = fixture("ap45-jdk25-cpu-wall-alloc-lock.jfr.gz");
@@ -166,12 +166,12 @@ function examplesTest(name, examples, body, skip = false) {
 }
 
 examplesTest("the command line", [
-  example("docs/cli.md", "profilex events app.jfr", {
+  example("docs/reference/cli.md", "profilex events app.jfr", {
     "make tools && sudo make install-tools": "",
     "PGHOST=db.example.com": "",
   }),
-  example("docs/cli.md", "profilex ingest"),
-  example("docs/cli.md", "profilex export"),
+  example("docs/reference/cli.md", "profilex ingest"),
+  example("docs/reference/cli.md", "profilex export"),
 ], async ([analyse, ingest, exports]) => {
   assert.match(await shell(analyse), /^EXECUTION_SAMPLE +cpu +2,097 .*781\.2 MB.*byte\[\]$/ms);
   assert.match(written("app.html"), /Shop\.order/);
@@ -182,29 +182,29 @@ examplesTest("the command line", [
   assert.match(await shell("profilex events default.pgo"), / cpu +2,097 /);
 });
 
-examplesTest("a flame graph from psql", example("docs/flamegraphs.md", "\\lo_import"),
+examplesTest("a flame graph from psql", example("docs/reference/flamegraphs.md", "\\lo_import"),
   async (script) => {
     await psql(script);
     assert.match(written("app.html"), /^<!doctype html>.*Allocation.*<\/html>\s*$/is);
   });
 
-examplesTest("a profile of any rows", example("docs/formats.md", "pg_stat_all_tables"),
+examplesTest("a profile of any rows", example("docs/reference/formats.md", "pg_stat_all_tables"),
   async (query) => {
     assert.match(await stacksOf(query), /^pg_catalog;pg_proc [1-9]\d{4,}$/m);
   });
 
 examplesTest("the transforms' stacks, and joining generated names", [
-  example("docs/transforms.md", "main;f 2"),
-  example("docs/transforms.md", "rename_frames"),
+  example("docs/reference/transforms.md", "main;f 2"),
+  example("docs/reference/transforms.md", "rename_frames"),
 ], async ([stacks, query]) => {
   await store.rows("SELECT profilex.ingest($1, 'shop')", [`${stacks}$Proxy1 1\n$Proxy2 2`]);
   assert.equal(await stacksOf(query), "$Proxy 3\nmain;f 2\nmain;f;g;f;h 1\nmain;g 4\n");
 });
 
-examplesTest("the recipes' variables", example("docs/recipes.md", "\\set service"), async (lines) =>
+examplesTest("the recipes' variables", example("docs/reference/recipes.md", "\\set service"), async (lines) =>
   assert.equal(await psql(`${lines}SELECT :'service', isempty(:'during'::tstzrange)`), "shop|f\n"));
 
-examplesTest("an upload from a driver", example("docs/store.md", "client.query"), async (code) => {
+examplesTest("an upload from a driver", example("docs/reference/store.md", "client.query"), async (code) => {
   write("upload.mjs", `import { readFile } from "node:fs/promises"; import pg from "pg";
     const client = new pg.Client(); await client.connect();
     ${code} console.log(rows[0].id); await client.end();`);
@@ -213,10 +213,10 @@ examplesTest("an upload from a driver", example("docs/store.md", "client.query")
 });
 
 examplesTest("a gateway of one's own, and curl", [
-  example("docs/gateway.md", "createuser", { "make tools && sudo make install-tools": "" }),
-  example("docs/gateway.md", "@my.jfr", { "127.0.0.1:12800": "ADDRESS" }),
-  example("docs/skywalking.md", "curl", { "127.0.0.1:12800": "ADDRESS" }),
-  example("docs/skywalking.md", '{"data"'),
+  example("docs/reference/gateway.md", "createuser", { "make tools && sudo make install-tools": "" }),
+  example("docs/reference/gateway.md", "@my.jfr", { "127.0.0.1:12800": "ADDRESS" }),
+  example("docs/reference/skywalking.md", "curl", { "127.0.0.1:12800": "ADDRESS" }),
+  example("docs/reference/skywalking.md", '{"data"'),
 ], async ([gateway, upload, createTask, reply], context) => {
   const { http } = await serve(context, gateway);
   const timeless = (/** @type {string} */ json) => JSON.parse(json.replace(/\d{13}_/, ""));
@@ -227,8 +227,8 @@ examplesTest("a gateway of one's own, and curl", [
 });
 
 examplesTest("the service's options, with a certificate", [
-  example("docs/gateway.md", "openssl req"),
-  example("docs/gateway.md", "OPTIONS=", {
+  example("docs/reference/gateway.md", "openssl req"),
+  example("docs/reference/gateway.md", "OPTIONS=", {
     "0.0.0.0:12443": "127.0.0.1:0", "/etc/profilex/": "", "-tokens": ".tokens",
   }),
 ], async ([certificate, options], context) => {
@@ -237,7 +237,7 @@ examplesTest("the service's options, with a certificate", [
     https://profiles.example.com/healthz`), "ok\n");
 });
 
-examplesTest("Pyroscope's client", example("docs/gateway.md", "Pyroscope.init", {
+examplesTest("Pyroscope's client", example("docs/reference/gateway.md", "Pyroscope.init", {
   '"http://127.0.0.1:12800"': "process.argv[2]",
 }), async (code, context) => {
   const { http } = await serve(context, "profilex-gateway --agent-token-file agent.tokens");
@@ -248,12 +248,12 @@ examplesTest("Pyroscope's client", example("docs/gateway.md", "Pyroscope.init", 
 }, parseInt(process.versions.node) < 20 && "the client needs Node.js 20");
 
 examplesTest("Cloud Profiler's agent, and a refusal", [
-  example("docs/cloud-profiler.md", "openssl req", { "127.0.0.1:8443": "127.0.0.1:0" }),
-  example("docs/cloud-profiler.md", "apiEndpoint", { "127.0.0.1:8443": "ADDRESS", TOKEN }),
-  example("docs/cloud-profiler.md", "env -i", {
+  example("docs/reference/cloud-profiler.md", "openssl req", { "127.0.0.1:8443": "127.0.0.1:0" }),
+  example("docs/reference/cloud-profiler.md", "apiEndpoint", { "127.0.0.1:8443": "ADDRESS", TOKEN }),
+  example("docs/reference/cloud-profiler.md", "env -i", {
     "env -i": "env -i GCE_METADATA_HOST=$decoy", "mktemp -d": "mktemp -d -p .",
   }),
-  example("docs/cloud-profiler.md", '{"error"'),
+  example("docs/reference/cloud-profiler.md", '{"error"'),
 ], async ([gateway, settings, agent, refusal], context) => {
   let metadataCalls = 0;
   const decoy = createServer((socket) => socket.destroy() && metadataCalls++).unref();
@@ -275,7 +275,7 @@ examplesTest("Cloud Profiler's agent, and a refusal", [
   assert.deepEqual(timeless(await shell(poll)), timeless(refusal));
 }, lacksAgent);
 
-examplesTest("a backup, restored on another server", example("docs/store.md", "pg_dumpall", {
+examplesTest("a backup, restored on another server", example("docs/reference/store.md", "pg_dumpall", {
   "psql -f": "export PGHOST=$target; psql -f",
 }), async (script, context) => {
   const target = await Server.create("fsync = off");
@@ -287,7 +287,7 @@ examplesTest("a backup, restored on another server", example("docs/store.md", "p
     -c 'SET ROLE team; SELECT service FROM profilex.profiles'`), "shop\n");
 });
 
-const embedding = example("docs/flamegraphs.md", "new Viewer");
+const embedding = example("docs/reference/flamegraphs.md", "new Viewer");
 
 pageTest("a viewer in another page", { tokens: [] }, async (page) => {
   await page.goto("/");
@@ -305,6 +305,6 @@ test("no example is left out", () => {
     assert.ok(claim(page, (block) => block.language === language).length > 0, page);
   for (const [page, words] of [...runSingly, ...notRun]) example(page, words);
   for (const [page, , file] of [...runElsewhere, ...runSingly])
-    assert.match(read(file), new RegExp(`\\b${page.replace(/^docs\/|\.md$/g, "")}\\b`, "i"), file);
+    assert.match(read(file), new RegExp(`\\b${page.replace(/^.*\/|\.md$/g, "")}\\b`, "i"), file);
   assert.deepEqual(unclaimedBlocks(), [], "run these, or list them at the top of this file");
 });

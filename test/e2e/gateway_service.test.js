@@ -122,7 +122,7 @@ test("it refuses to start with a mistake in its settings", () =>
   }));
 
 test("the manual lists every option", () => {
-  const manual = readFileSync(new URL("../../docs/gateway.md", import.meta.url), "utf8");
+  const manual = readFileSync(new URL("../../docs/reference/gateway.md", import.meta.url), "utf8");
   const options = `${spawnSync(program, ["--help"]).stdout}`.match(/(?<=^ {2})--[a-z-]+/gm);
   assert.ok(options);
   assert.deepEqual(

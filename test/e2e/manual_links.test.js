@@ -1,16 +1,11 @@
 // The manual's links lead somewhere, and the README leads to all of it.
 
 import assert from "node:assert/strict";
-import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { test } from "node:test";
+import { pages } from "./lib/examples.js";
 
 const root = new URL("../../", import.meta.url);
-
-/** @param {string} folder */
-const pagesIn = (folder) =>
-  readdirSync(new URL(folder, root))
-    .filter((name) => name.endsWith(".md"))
-    .map((name) => new URL(folder + name, root));
 
 /** @param {URL} page */
 const prose = (page) => readFileSync(page, "utf8").replace(/^ *```.*?^ *```/gms, "");
@@ -31,7 +26,7 @@ const anchors = (page) =>
 const resolves = (link) => existsSync(link) && (!link.hash || anchors(link).includes(link.hash));
 
 test("each link names a file, and a heading of it", () => {
-  const broken = [...pagesIn("./"), ...pagesIn("docs/")].flatMap((page) =>
+  const broken = pages.map((page) => new URL(page, root)).flatMap((page) =>
     localLinks(page).filter((link) => !resolves(link)).map((link) => `${page}: ${link}`),
   );
   assert.deepEqual(broken, []);
@@ -39,6 +34,6 @@ test("each link names a file, and a heading of it", () => {
 
 test("the README links to every page", () => {
   const linked = localLinks(new URL("README.md", root)).map((link) => link.pathname);
-  const pages = pagesIn("docs/").map((page) => page.pathname);
-  assert.deepEqual(pages.filter((page) => !linked.includes(page)), []);
+  const unlinked = pages.filter((page) => !linked.includes(new URL(page, root).pathname));
+  assert.deepEqual(unlinked, ["README.md"]);
 });

@@ -73,7 +73,7 @@ test("the manual's steps for an upgrade add a table that the store lacks", async
   const store = await Store.create();
   try {
     await store.rows("DROP TABLE profilex.instances");
-    await store.rows(read("docs/install.md").match(/^```sql\n(.*?)^```/ms)?.[1] ?? "");
+    await store.rows(read("docs/reference/install.md").match(/^```sql\n(.*?)^```/ms)?.[1] ?? "");
     assert.equal(await store.value("SELECT count(*) FROM profilex.instances"), 0);
   } finally {
     await store.drop();

@@ -62,7 +62,7 @@ for (const release of Release.all()) {
     test(`the install script is the one that was released as ${version}`, () =>
       assert.ok(readFileSync(scriptPath(version), "utf8") === release.text("install.sql.gz"),
         `sql/ has changed, and ${version} is released.  Set the next version, and make the same `
-        + `change in sql/profilex--${version}--NEXT.sql.  See docs/releasing.md.`));
+        + `change in sql/profilex--${version}--NEXT.sql.  See docs/internals/releasing.md.`));
 
   test(`a filled store of ${version} upgrades in place`, () =>
     withDatabase(async (store) => {

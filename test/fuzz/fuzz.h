@@ -1,5 +1,5 @@
 /*
- * What the fuzz targets share.  See docs/fuzzing.md.
+ * What the fuzz targets share.  See docs/internals/fuzzing.md.
  *
  * A target reports a finding with cmocka's assertions, which abort here.
  */

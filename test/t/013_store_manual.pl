@@ -8,7 +8,7 @@ use Test::More;
 
 my $node = start_node('main');
 my $recording = bytea_of(fixture('ap45-jdk25-cpu-wall-alloc-lock.jfr.gz'));
-my @examples = map { slurp_file("docs/$_.md") =~ /^```sql\n(.*?)^```$/gms } qw(store tasks cloud-profiler);
+my @examples = map { slurp_file("docs/reference/$_.md") =~ /^```sql\n(.*?)^```$/gms } qw(store tasks cloud-profiler);
 my $output = $node->safe_psql('postgres', join "\n", "SELECT $recording AS recording \\gset", @examples);
 
 like($output, qr/^shop_team\|reader\|\{cart,shop\}$/m, 'the grants');
@@ -35,7 +35,7 @@ is($samples, 7 * 300 * 2097, 'a restricted role merges 300 recordings, seven tim
 is(scalar(() = slurp_file($node->logfile) =~ /Workers Launched: [1-9]/g), 7, 'each time with workers');
 
 # The server has no pg_cron, so the command that would be scheduled is run at once.
-my $retention = join "\n", slurp_file('docs/retention.md') =~ /^```sql\n(.*?)^```$/gms;
+my $retention = join "\n", slurp_file('docs/reference/retention.md') =~ /^```sql\n(.*?)^```$/gms;
 $retention =~ s/^SELECT cron\.schedule\(.*, '(.*)'\);$/$1;/m or die 'no example for pg_cron';
 like(
 	$node->safe_psql(

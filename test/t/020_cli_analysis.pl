@@ -192,7 +192,7 @@ fails(profilex('top', '-e', $name, $small), 2, qr/no event "\Q$shown\E"/, "so ar
 }
 
 # The manual's sessions are run where their files are.
-my %sessions = slurp_file('docs/cli.md') =~ /^```console\n\$ profilex (.*?)\n(.*?)^```/msg;
+my %sessions = slurp_file('docs/reference/cli.md') =~ /^```console\n\$ profilex (.*?)\n(.*?)^```/msg;
 
 is(keys %sessions, 4, 'the manual shows four commands');
 chdir 'test/data' or die "chdir: $!";

@@ -11,7 +11,7 @@ use ProfilexTest qw(start_node profile_of);
 use Test::More;
 
 my $node = start_node('gate');
-my $manual = slurp_file('docs/regressions.md');
+my $manual = slurp_file('docs/reference/regressions.md');
 my $folder = folder_with_runs(main => 'unchanged', same => 'unchanged', branch => 'checksum');
 my @slower = qw(gate --base main --target branch);
 my @same = qw(gate --base main --target same);

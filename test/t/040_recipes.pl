@@ -1,4 +1,4 @@
-# Every query of docs/recipes.md, on the recordings in test/data.  The figures
+# Every query of docs/reference/recipes.md, on the recordings in test/data.  The figures
 # come from other readers of those files.
 use strict;
 use warnings FATAL => 'all';

@@ -1,4 +1,4 @@
-# The cases of docs/recipes.md that need recordings of the corpus.  The figures
+# The cases of docs/reference/recipes.md that need recordings of the corpus.  The figures
 # come from its expected rows.
 use strict;
 use warnings FATAL => 'all';

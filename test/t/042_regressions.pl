@@ -185,7 +185,7 @@ for my $count (10, 25, 40)
 				ARRAY(SELECT p FROM heavier ORDER BY md5(trial || ':' || name) DESC LIMIT $count))
 			WHERE code_signature = 'orders.editDistance')});
 
-	ok(slurp_file('docs/regressions.md') =~ /^\| $count \| $found% \|$/m,
+	ok(slurp_file('docs/reference/regressions.md') =~ /^\| $count \| $found% \|$/m,
 		"the manual says that $count runs a side find it in a heavy function $found% of the time");
 }
 

@@ -1,4 +1,4 @@
-# Making, restoring and growing a coordinator, by the SQL of docs/sharding.md and docs/operations.md.
+# Making, restoring and growing a coordinator, by the SQL of docs/reference/sharding.md and docs/reference/operations.md.
 use strict;
 use warnings FATAL => 'all';
 
@@ -17,7 +17,7 @@ sub examples_of
 	my ($page) = @_;
 
 	return map { s/host=db(\d) dbname=profiles/address_of($shards[$1])/ger }
-	  slurp_file("docs/$page.md") =~ /^ *```sql\n(.*?)^ *```$/gms;
+	  slurp_file("docs/reference/$page.md") =~ /^ *```sql\n(.*?)^ *```$/gms;
 }
 
 sub refuses
@@ -37,7 +37,7 @@ refuses($coordinator, coordinate($coordinator), qr/shard 0 .* is a coordinator/)
 is($coordinator->safe_psql('postgres', 'SELECT profilex.is_coordinator()'), 'f', 'a refusal leaves nothing');
 
 like($coordinator->safe_psql('postgres', join "\n", examples_of('sharding')),
-	qr/^cart\|0\|\Q${\address_of($shards[0])}\E\nshop\|1\|/m, 'the examples of docs/sharding.md');
+	qr/^cart\|0\|\Q${\address_of($shards[0])}\E\nshop\|1\|/m, 'the examples of docs/reference/sharding.md');
 like($coordinator->safe_psql('postgres', '\i test/uncommented.psql'),
 	qr/^aggregate\|\n(?:[a-z ]+\|\n)*language\|\n(?:[a-z ]+\|\n)*server\|\n(?:[a-z ]+\|\n)*view\|\z/m,
 	"a coordinator's objects have comments");

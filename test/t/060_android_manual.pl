@@ -1,4 +1,4 @@
-# The leak hunt of docs/android.md runs as it stands, for a reader, and gives the tables shown there.
+# The leak hunt of docs/reference/android.md runs as it stands, for a reader, and gives the tables shown there.
 use strict;
 use warnings FATAL => 'all';
 
@@ -7,7 +7,7 @@ use ProfilexTest qw(start_node fixture bytea_of);
 use Test::More;
 
 my $node = start_node('main');
-my $page = slurp_file('docs/android.md');
+my $page = slurp_file('docs/reference/android.md');
 my $heap = bytea_of(fixture('android-leak.hprof'));
 
 $node->safe_psql(

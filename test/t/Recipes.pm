@@ -1,4 +1,4 @@
-# Runs the queries of docs/recipes.md, so that the page cannot go stale.
+# Runs the queries of docs/reference/recipes.md, so that the page cannot go stale.
 package Recipes;
 
 use strict;
@@ -15,7 +15,7 @@ sub read_page
 	my ($language) = @_;
 	my %blocks;
 
-	open my $page, '<', 'docs/recipes.md' or croak "docs/recipes.md: $!";
+	open my $page, '<', 'docs/reference/recipes.md' or croak "docs/reference/recipes.md: $!";
 	my $text = do { local $/ = undef; <$page> };
 	close $page;
 	for my $section (split /^## /m, $text)

@@ -1,5 +1,5 @@
 /*
- * The outer layout of a stored value.  docs/stored-form.md describes each section.
+ * The outer layout of a stored value.  docs/internals/stored-form.md describes each section.
  *
  *	 0	magic		4 bytes, 89 'P' 'X' 'P'
  *	 4	version		u16

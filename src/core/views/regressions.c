@@ -11,7 +11,7 @@
  *    false discoveries among the rest.
  * 5. Benjamini and Hochberg's procedure turns the p-values into q-values.
  *
- * docs/regressions.md has the assumptions.
+ * docs/reference/regressions.md has the assumptions.
  */
 #include "core/views/regressions.h"
 

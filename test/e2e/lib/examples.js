@@ -2,6 +2,7 @@
 
 import assert from "node:assert/strict";
 import { readFileSync, readdirSync } from "node:fs";
+import { join } from "node:path";
 
 /** @typedef {{page: string, language: string, text: string}} Block */
 
@@ -11,10 +12,13 @@ const BLOCK = /^ *```(.*)\n((?:.*\n)*?) *```$|(?<=\n\n)(?: {4}.*\n)+/gm;
 /** @param {string} path in the checkout */
 export const read = (path) => readFileSync(new URL(path, root), "utf8");
 
+/** The Markdown pages, each as a path in the checkout. */
+export const pages = ["./", "docs/guide/", "docs/reference/", "docs/internals/"]
+  .flatMap((folder) => readdirSync(new URL(folder, root)).map((name) => join(folder, name)))
+  .filter((page) => page.endsWith(".md"));
+
 /** @type {Block[]} */
-const blocks = ["", "docs/"]
-  .flatMap((folder) => readdirSync(new URL(`./${folder}`, root)).map((name) => folder + name))
-  .filter((page) => page.endsWith(".md"))
+const blocks = pages
   .flatMap((page) => [...read(page).matchAll(BLOCK)].map(([all, language = "", fenced]) =>
     ({ page, language, text: fenced ?? all.replace(/^ {4}/gm, "") })));
 

@@ -1,4 +1,4 @@
-// The folders of test/releases, which "make freeze" writes.  See docs/releasing.md.
+// The folders of test/releases, which "make freeze" writes.  See docs/internals/releasing.md.
 
 import { execFileSync } from "node:child_process";
 import { createHash } from "node:crypto";
