@@ -8,7 +8,7 @@
 typedef struct px_format
 {
 	const char *name;
-	bool (*detect)(px_bytes bytes);
+	bool (*detect)(px_bytes bytes); /* NULL for a format that must be named */
 
 	/*
 	 * Feeds the builder, sets the range in its summary, and returns the time recorded, in
@@ -26,5 +26,6 @@ extern const px_format px_hprof_format;
 extern const px_format px_alloc_format;
 extern const px_format px_pprof_format;
 extern const px_format px_collapsed_format;
+extern const px_format px_lines_format;
 
 #endif

@@ -6,11 +6,12 @@
 #include "formats/foreign.h"
 #include "formats/format.h"
 #include "formats/unwrap.h"
+#include "formats/utf16.h"
 
-/* In the order in which they are tried.  The last three have no magic number. */
+/* In the order in which they are tried.  Those from "alloc" on have no magic number. */
 static const px_format *const formats[] = {
 	&px_jfr_format,	  &px_hiperf_format, &px_simpleperf_format, &px_hprof_format,
-	&px_alloc_format, &px_pprof_format,	 &px_collapsed_format,
+	&px_alloc_format, &px_pprof_format,	 &px_collapsed_format,	&px_lines_format,
 };
 
 static const char *
@@ -40,7 +41,7 @@ detect_format(px_arena *arena, px_bytes bytes)
 	px_buffer start = {arena};
 
 	for (size_t i = 0; i < px_lengthof(formats); i++)
-		if (formats[i]->detect(bytes))
+		if (formats[i]->detect && formats[i]->detect(bytes))
 			return formats[i];
 	for (size_t i = 0; i < bytes.size && i < 8; i++)
 		px_put_format(&start, " %02x", bytes.data[i]);
@@ -62,9 +63,10 @@ px_parse(px_arena *arena, px_bytes data, const px_parse_options *options)
 	px_earn_work(arena->host, data.size + options->jfr_labels.size, PX_RECORDING_RATE);
 	data = px_unwrap(&reading, data);
 	unwrapped.jfr_labels = px_unwrap(&reading, options->jfr_labels);
+	px_refuse_foreign(arena->host, data);
+	data = px_utf16_to_utf8(&reading, data);
 	if (data.size == 0)
 		px_fail(arena->host, PX_MALFORMED, "recording is empty", NULL, "The input has no bytes.");
-	px_refuse_foreign(arena->host, data);
 	if (format == NULL)
 		format = detect_format(&reading, data);
 	if (unwrapped.jfr_labels.size > 0 && format != &px_jfr_format)

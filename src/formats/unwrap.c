@@ -1,6 +1,8 @@
 /* Peels wrappers until none is left: a gzipped recording often travels in a zip. */
 #include "formats/unwrap.h"
 
+#include <zstd_errors.h>
+
 #include "core/base/zstd_context.h"
 #include "wire/inflate.h"
 #include "formats/zip.h"
@@ -39,29 +41,42 @@ read_gzip(px_buffer *out, px_bytes bytes)
 		px_expect_end(&cursor);
 }
 
+/*
+ * A frame is decompressed in one piece of "out", which serves as its window.  "zstd --long=31" in a
+ * pipe asks for a window of 2 GB, however little it is given.
+ */
 static void
 read_zstd_frame(px_buffer *out, ZSTD_DCtx *zstd, px_cursor *cursor)
 {
-	size_t status;
+	px_host *host = out->arena->host;
+	size_t allowed = host->limits.max_input_size - out->size;
+	uint64_t bound = px_zstd_frame_bound(rest_of(cursor));
+	ZSTD_outBuffer to = {NULL, bound < allowed ? bound : allowed};
 
 	if (!px_zstd_is_frame(rest_of(cursor)))
 		px_malformed(cursor->input, cursor->at, "no zstd frame starts");
-	do
-	{
-		ZSTD_inBuffer from = {cursor->at, px_left(cursor) < PX_INFLATE_STEP ? px_left(cursor)
-																			: PX_INFLATE_STEP};
-		ZSTD_outBuffer to = {px_inflate_room(out), PX_INFLATE_STEP};
+	if (bound == ZSTD_CONTENTSIZE_ERROR)
+		px_malformed(cursor->input, cursor->at, "the frame is damaged or cut short");
+	to.dst = px_buffer_room(out, to.size + 1);
 
-		status = ZSTD_decompressStream(zstd, &to, &from);
+	/* zstd asks for one block at a time. */
+	for (size_t wanted = 1; wanted != 0;)
+	{
+		ZSTD_inBuffer from = {cursor->at, px_left(cursor) < wanted ? px_left(cursor) : wanted};
+
+		px_poll(host);
+		wanted = ZSTD_decompressStream(zstd, &to, &from);
 		px_read_bytes(cursor, from.pos);
-		px_spend(out->arena->host, to.pos, PX_PRICE_BYTE);
-		out->size += to.pos;
-		if (ZSTD_isError(status))
+		if (ZSTD_getErrorCode(wanted) == ZSTD_error_dstSize_tooSmall && bound > allowed)
+			px_check_input_size(host, (uint64_t) host->limits.max_input_size + 1);
+		if (ZSTD_isError(wanted))
 			px_malformed(cursor->input, cursor->at, "zstd reports \"%s\"",
-						 ZSTD_getErrorName(status));
-		if (status != 0 && from.pos == 0 && to.pos == 0)
+						 ZSTD_getErrorName(wanted));
+		if (wanted != 0 && from.pos == 0)
 			px_malformed(cursor->input, cursor->at, "the data is cut short");
-	} while (status != 0);
+	}
+	px_spend(host, to.pos, PX_PRICE_BYTE);
+	out->size += to.pos;
 }
 
 static void
@@ -72,6 +87,7 @@ read_zstd(px_buffer *out, px_bytes bytes)
 	px_arena scratch = {input.host};
 	ZSTD_DCtx *zstd = px_zstd_decompressor(&scratch);
 
+	px_zstd_use_output_as_window(zstd);
 	while (px_left(&cursor) > 0)
 		read_zstd_frame(out, zstd, &cursor);
 	px_arena_reset(&scratch);

@@ -71,6 +71,18 @@ joins_gzip_members(void **state)
 				 PX_MALFORMED, "incorrect data check");
 }
 
+/* As "echo 'a;b 1' | zstd --long=31 --no-check" writes it. */
+static void
+needs_no_memory_for_a_long_zstd_window(void **state)
+{
+	test_host *test = *state;
+	px_bytes frame = TEST_BYTES("\x28\xB5\x2F\xFD\x00\xA8\x31\x00\x00"
+								"a;b 1\n");
+
+	test->host.limits.max_memory = (size_t) 4 << 20;
+	assert_string_equal(test_show_stacks(test_parse(test, frame), NULL), "a;b 1\n");
+}
+
 static void
 joins_zstd_frames(void **state)
 {
@@ -223,6 +235,7 @@ main(void)
 	const struct CMUnitTest tests[] = {
 		host_test(unwraps_each_wrapper),
 		host_test(joins_gzip_members),
+		host_test(needs_no_memory_for_a_long_zstd_window),
 		host_test(joins_zstd_frames),
 		host_test(reads_every_variant_of_zip),
 		host_test(reads_the_first_file_of_a_zip_and_says_so),

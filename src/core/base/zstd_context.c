@@ -30,6 +30,21 @@ px_zstd_decompressor(px_arena *arena)
 	return ZSTD_createDCtx_advanced((ZSTD_customMem){allocate, release, arena});
 }
 
+void
+px_zstd_use_output_as_window(ZSTD_DCtx *decompressor)
+{
+	ZSTD_DCtx_setParameter(decompressor, ZSTD_d_stableOutBuffer, 1);
+	ZSTD_DCtx_setParameter(decompressor, ZSTD_d_windowLogMax, ZSTD_WINDOWLOG_MAX);
+}
+
+uint64_t
+px_zstd_frame_bound(px_bytes bytes)
+{
+	size_t size = ZSTD_findFrameCompressedSize(bytes.data, bytes.size);
+
+	return ZSTD_isError(size) ? ZSTD_CONTENTSIZE_ERROR : ZSTD_decompressBound(bytes.data, size);
+}
+
 bool
 px_zstd_is_frame(px_bytes bytes)
 {

@@ -15,4 +15,10 @@ extern ZSTD_DCtx *px_zstd_decompressor(px_arena *arena);
  */
 extern bool px_zstd_is_frame(px_bytes bytes);
 
+/* Any window is then accepted and none allocated, but each frame needs one output buffer. */
+extern void px_zstd_use_output_as_window(ZSTD_DCtx *decompressor);
+
+/* The most that the first frame can hold, or ZSTD_CONTENTSIZE_ERROR. */
+extern uint64_t px_zstd_frame_bound(px_bytes bytes);
+
 #endif

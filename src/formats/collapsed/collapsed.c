@@ -1,19 +1,23 @@
 /*
- * Collapsed stacks: a line is "root;child;leaf COUNT".  There is no escaping.
+ * Collapsed stacks: a line is "root;child;leaf COUNT".  There is no escaping.  In the format
+ * "lines", which is Pyroscope's, a line is one sample and has no count.
  *
  * A line without a count is an error.  Other readers skip it, but then any text file would load,
  * and a count that is spelled in another way would lose its weight in silence.
  */
 #include "formats/format.h"
 
-#include "core/recording.h"
-#include "formats/collapsed/encoding.h"
+#include "formats/collapsed/counts.h"
 #include "formats/named_stacks.h"
+#include "formats/utf16.h"
 
 #define MALFORMED "malformed collapsed stacks"
 #define LINE_HINT \
 	"Each line must be frames joined by semicolons, then a space and a count, as in " \
-	"\"main;run 1200\". A comment starts with \"# \"."
+	"\"main;run 1200\". A comment starts with \"#\"."
+#define TWO_COUNTS_HINT \
+	"Parse the two files that it was made from, and compare them with diff. If the names do end " \
+	"in numbers, put a tab before the count."
 
 #define BYTES_TO_DETECT ((size_t) 1 << 20)
 #define MAX_QUOTED_BYTES 40
@@ -22,11 +26,16 @@ typedef struct reader
 {
 	px_host *host;
 	px_builder *builder;
-	uint32_t series;
-	bool counts_samples;
-	size_t line_number;
-	size_t first_repaired_line; /* 0 if there is none */
+	bool has_counts;
+	px_tally tally;
 	px_buffer repaired;
+	size_t line_number;
+	size_t lines_with_two_counts;
+
+	/* The first line of each sort, or 0. */
+	size_t repaired_line;
+	size_t hash_line;
+	size_t one_count_line;
 } reader;
 
 static bool
@@ -54,12 +63,6 @@ trimmed(px_text line)
 	return without_trailing_blanks(line);
 }
 
-static bool
-is_skipped(px_text line)
-{
-	return line.size == 0 || px_text_is(line, "#") || px_text_starts_with(line, PX_TEXT("# "));
-}
-
 /* Frames have spaces and may end in digits, so only the last word can be the count. */
 static px_text
 last_word(px_text line)
@@ -72,33 +75,31 @@ last_word(px_text line)
 }
 
 static bool
-is_digits(px_text text)
+ends_in_count(px_text line)
 {
-	for (size_t i = 0; i < text.size; i++)
-		if (!px_is_digit(text.data[i]))
-			return false;
-	return true;
+	px_count count;
+
+	return px_read_count(last_word(line), &count) != PX_NOT_A_COUNT;
 }
 
-/* A fraction is rounded, halves away from zero. */
+/* A private method of JavaScript starts with # too, so what looks like a whole stack is one. */
 static bool
-read_count(const reader *from, px_text word, int64_t *count)
+is_skipped(const reader *from, px_text line)
 {
-	bool is_negative = px_text_starts_with(word, PX_TEXT("-"));
-	px_text number = px_text_from(word, is_negative);
-	px_text whole = px_text_before(number, '.');
-	px_text fraction = px_text_from(number, whole.size + (whole.size < number.size));
-	uint64_t magnitude = 0;
+	size_t root_size;
 
-	if (whole.size + fraction.size == 0 || !is_digits(whole) || !is_digits(fraction))
-		return false;
-	if ((whole.size > 0 && !px_text_to_number(whole, &magnitude)) ||
-		__builtin_add_overflow(magnitude, fraction.size > 0 && fraction.data[0] >= '5',
-							   &magnitude) ||
-		__builtin_mul_overflow(magnitude, is_negative ? -1 : 1, count))
-		px_fail(from->host, PX_OVERFLOW, "count is out of range", NULL,
-				"The count on line %zu does not fit 64 bits.", from->line_number);
-	return true;
+	if (line.size == 0 || line.data[0] != '#')
+		return line.size == 0;
+	root_size = px_text_before(line, ';').size;
+	return root_size + 1 >= line.size || is_blank(line.data[1]) ||
+		   is_blank(line.data[root_size + 1]) || (from->has_counts && !ends_in_count(line));
+}
+
+static void
+note_line(const reader *from, size_t *first)
+{
+	if (*first == 0)
+		*first = from->line_number;
 }
 
 static PX_NORETURN void
@@ -115,6 +116,41 @@ fail_without_count(const reader *from, px_text word)
 			is_long ? "..." : "", (int) word.size, word.data);
 }
 
+/* Whether the text is the "; 32]" of a Rust array type, or starts with it. */
+static bool
+is_array_length(px_text text)
+{
+	size_t end = 1;
+
+	if (text.size < 2 || (text.data[1] != ' ' && !px_is_digit(text.data[1])))
+		return false;
+	while (end < text.size && text.data[end] != ';' && text.data[end] != '[' &&
+		   text.data[end] != ']')
+		end++;
+	return end < text.size && text.data[end] == ']';
+}
+
+/* A semicolon ends a frame, except inside the brackets of Rust's [u8; 32]. */
+static px_text
+first_frame(px_text stack)
+{
+	size_t size = px_text_before(stack, ';').size;
+	size_t open_brackets = 0;
+
+	for (size_t seen = 0; is_array_length(px_text_from(stack, size));)
+	{
+		for (; seen < size; seen++)
+			if (stack.data[seen] == '[')
+				open_brackets++;
+			else if (stack.data[seen] == ']' && open_brackets > 0)
+				open_brackets--;
+		if (open_brackets == 0)
+			break;
+		size += 1 + px_text_before(px_text_from(stack, size + 1), ';').size;
+	}
+	return (px_text){stack.data, size};
+}
+
 static uint32_t
 node_of(reader *from, px_text stack)
 {
@@ -125,7 +161,7 @@ node_of(reader *from, px_text stack)
 		return px_builder_no_stack(builder);
 	for (size_t depth = 1;; depth++)
 	{
-		px_text name = px_text_before(stack, ';');
+		px_text name = first_frame(stack);
 
 		px_poll(from->host);
 		px_check_stack_depth(from->host, depth);
@@ -136,25 +172,55 @@ node_of(reader *from, px_text stack)
 	}
 }
 
+/* One name may end in a number.  If all do, those are the first counts of difffolded.pl. */
+static void
+note_second_count(reader *from, px_text stack, char count_separator)
+{
+	size_t word_size = last_word(stack).size;
+	bool has_name = word_size < stack.size;
+
+	if (!ends_in_count(stack) ||
+		(has_name && count_separator == '\t' && stack.data[stack.size - word_size - 1] == ' '))
+		note_line(from, &from->one_count_line);
+	else
+		from->lines_with_two_counts += has_name;
+}
+
+/* Leaves the stack in "line". */
+static px_count
+take_count(reader *from, px_text *line)
+{
+	px_text word = last_word(*line);
+	px_count count;
+	px_count_reading reading = px_read_count(word, &count);
+
+	if (reading == PX_NOT_A_COUNT)
+		fail_without_count(from, word);
+	if (reading == PX_COUNT_OUT_OF_RANGE)
+		px_fail(from->host, PX_OVERFLOW, "count is out of range", NULL,
+				"The count on line %zu does not fit 64 bits.", from->line_number);
+	*line = without_trailing_blanks((px_text){line->data, line->size - word.size});
+	if (from->one_count_line == 0 && line->size > 0)
+		note_second_count(from, *line, word.data[-1]);
+	return count;
+}
+
 static void
 read_line(reader *from, px_text line)
 {
-	px_text valid;
-	px_text word;
-	int64_t count;
+	px_text stack;
+	px_count count = {1};
 
-	if (is_skipped(line))
+	if (is_skipped(from, line))
 		return;
-	valid = px_repair(&from->repaired, line);
-	if (valid.data != line.data && from->first_repaired_line == 0)
-		from->first_repaired_line = from->line_number;
-
-	word = last_word(valid);
-	if (!read_count(from, word, &count))
-		fail_without_count(from, word);
-	valid.size -= word.size;
-	px_builder_add_stack(from->builder, from->series, node_of(from, without_trailing_blanks(valid)),
-						 from->counts_samples ? count : 1, count);
+	if (line.data[0] == '#')
+		note_line(from, &from->hash_line);
+	stack = px_repair(&from->repaired, line);
+	if (stack.data != line.data)
+		note_line(from, &from->repaired_line);
+	if (from->has_counts)
+		count = take_count(from, &stack);
+	px_tally_add(&from->tally, node_of(from, stack), count);
 }
 
 /*
@@ -165,10 +231,9 @@ static px_text
 before_carriage_return(const reader *from, px_text line)
 {
 	px_text part = px_text_before(line, '\r');
-	int64_t count;
 
-	if (part.size == line.size || is_skipped(trimmed(part)) ||
-		read_count(from, last_word(trimmed(part)), &count))
+	if (part.size == line.size || !from->has_counts || is_skipped(from, trimmed(part)) ||
+		ends_in_count(trimmed(part)))
 		return part;
 	return line;
 }
@@ -203,8 +268,6 @@ detect_collapsed(px_bytes bytes)
 	size_t size = bytes.size < BYTES_TO_DETECT ? bytes.size : BYTES_TO_DETECT;
 	char last = '\0';
 
-	if (px_is_utf16(bytes))
-		return true;
 	for (size_t i = 0; i < size; i++)
 	{
 		char c = (char) bytes.data[i];
@@ -219,46 +282,42 @@ detect_collapsed(px_bytes bytes)
 	return px_is_digit(last);
 }
 
-/* As in from_stacks, a line whose count is of bytes or time is one sample. */
 static void
-add_series(reader *from, const px_count_meaning *counts)
+check_lines(const reader *from)
 {
-	px_text event = counts->event ? *counts->event : PX_TEXT("samples");
-	px_text unit = counts->unit ? *counts->unit : PX_TEXT("count");
-	px_buffer repaired_unit = {from->repaired.arena};
-
-	if (event.size == 0 || unit.size == 0 || counts->period_ns < 0)
-		px_fail(from->host, PX_BAD_ARGUMENT, "invalid description of collapsed stacks", NULL,
-				"The event and the unit cannot be empty, nor the period negative.");
-	from->counts_samples = px_unit_is_count(unit);
-
-	/* That unit is what keeps series of unlike periods apart in a merge. */
-	if (counts->period_ns > 0 && counts->event && from->counts_samples)
-		unit = PX_TEXT("samples");
-	from->series = px_recording_series(from->builder, px_repair(&from->repaired, event),
-									   px_repair(&repaired_unit, unit),
-									   from->counts_samples ? counts->period_ns : 0, true);
+	if (from->tally.stacks == NULL)
+		px_fail(from->host, PX_MALFORMED, MALFORMED, from->has_counts ? LINE_HINT : NULL,
+				"The text ends at line %zu without a stack.", from->line_number);
+	if (from->one_count_line == 0 && from->lines_with_two_counts > 1)
+		px_fail(from->host, PX_MALFORMED, "collapsed stacks have two counts on every line",
+				TWO_COUNTS_HINT, "All %zu stacks end in two counts, as difffolded.pl writes them.",
+				from->lines_with_two_counts);
+	if (from->one_count_line == 0 && from->lines_with_two_counts == 1)
+		px_warn(from->host, "collapsed stack may have two counts", TWO_COUNTS_HINT,
+				"The first was taken for the end of a name.");
+	if (from->repaired_line != 0)
+		px_warn(from->host, "collapsed stacks are not valid UTF-8",
+				"Convert the file, as with \"iconv -f WINDOWS-1252 -t UTF-8\".",
+				"Invalid bytes, first met on line %zu, have become U+FFFD.", from->repaired_line);
+	if (from->hash_line != 0)
+		px_warn(from->host, "line that starts with \"#\" was read as a stack",
+				"To make it a comment, put a space after the \"#\".",
+				"Line %zu has frames joined by semicolons.", from->hash_line);
 }
 
 static int64_t
-read_collapsed(px_builder *builder, px_arena *arena, px_bytes bytes,
-			   const px_parse_options *options)
+read_text(px_builder *builder, px_arena *arena, px_bytes bytes, const px_count_meaning *meaning,
+		  bool has_counts)
 {
-	reader from = {arena->host, builder, .repaired = {arena}};
-	int64_t duration_us = options->counts.duration_us;
+	reader from = {arena->host, builder, has_counts, .repaired = {arena}};
+	int64_t duration_us = meaning->duration_us;
 
 	builder->summary.has_samples = false;
 	builder->summary.has_times = builder->summary.has_threads = false;
-	add_series(&from, &options->counts);
-	read_lines(&from, px_as_utf8(arena, bytes));
-	if (builder->states[from.series].series.stack_count == 0)
-		px_fail(arena->host, PX_MALFORMED, MALFORMED, LINE_HINT,
-				"The text ends at line %zu without a stack.", from.line_number);
-	if (from.first_repaired_line != 0)
-		px_warn(arena->host, "collapsed stacks are not valid UTF-8",
-				"Convert the file, as with \"iconv -f WINDOWS-1252 -t UTF-8\".",
-				"Invalid bytes, first met on line %zu, have become U+FFFD.",
-				from.first_repaired_line);
+	px_tally_init(&from.tally, arena);
+	read_lines(&from, px_as_text(bytes));
+	check_lines(&from);
+	px_tally_finish(&from.tally, builder, meaning);
 	if (duration_us > 0)
 	{
 		px_check_ceiling(arena->host, "duration in microseconds", duration_us, PX_MAX_TIME_US / 2);
@@ -268,4 +327,21 @@ read_collapsed(px_builder *builder, px_arena *arena, px_bytes bytes,
 	return duration_us;
 }
 
+static int64_t
+read_collapsed(px_builder *builder, px_arena *arena, px_bytes bytes,
+			   const px_parse_options *options)
+{
+	return read_text(builder, arena, bytes, &options->counts, true);
+}
+
+static int64_t
+read_uncounted(px_builder *builder, px_arena *arena, px_bytes bytes,
+			   const px_parse_options *options)
+{
+	return read_text(builder, arena, bytes, &options->counts, false);
+}
+
 const px_format px_collapsed_format = {"collapsed", detect_collapsed, read_collapsed};
+
+/* Any text would pass for this one. */
+const px_format px_lines_format = {"lines", NULL, read_uncounted};

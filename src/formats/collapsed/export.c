@@ -2,7 +2,7 @@
 #include "formats/export.h"
 
 #include "core/views/view.h"
-#include "formats/collapsed/encoding.h"
+#include "formats/utf16.h"
 
 static void
 copy_name(uint8_t *to, px_text name)
@@ -15,7 +15,7 @@ copy_name(uint8_t *to, px_text name)
 	}
 }
 
-/* A reader would skip the line, and its weight with it. */
+/* A reader might skip the line, and its weight with it. */
 static void
 uncomment(uint8_t *line, size_t size)
 {
@@ -23,7 +23,7 @@ uncomment(uint8_t *line, size_t size)
 		line += PX_BYTE_ORDER_MARK.size;
 	while (*line == ' ')
 		line++;
-	if (line[0] == '#' && line[1] == ' ')
+	if (line[0] == '#')
 		line[0] = '_';
 }
 

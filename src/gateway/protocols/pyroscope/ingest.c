@@ -73,34 +73,14 @@ read_type_config(px_job *job, const upload *from)
 	}
 }
 
-/* The format "lines" has a line for each sample, and no counts. */
-static px_bytes
-fold_lines(px_job *job, px_text text)
-{
-	px_buffer folded = {&job->arena};
-
-	while (text.size > 0)
-	{
-		px_text line = px_text_before(text, '\n');
-
-		text = px_text_from(text, line.size + (line.size < text.size));
-		while (line.size > 0 && strchr(" \t\r", line.data[line.size - 1]))
-			line.size--;
-		px_put_text(&folded, line);
-		px_put_text(&folded, line.size > 0 ? PX_TEXT(" 1\n") : PX_TEXT("\n"));
-	}
-	return px_buffer_bytes(&folded);
-}
-
 /* Returns whether the upload may be text, which is when its name may end in a type. */
 static bool
 read_body(px_request *request, upload *into)
 {
 	const char *format = px_argument(request, "format");
 	bool is_form = px_has_media_type(request, "multipart/form-data");
-	bool is_lines = format && strcmp(format, "lines") == 0;
-	bool is_text =
-		is_lines || (format && (strcmp(format, "folded") == 0 || strcmp(format, "collapsed") == 0));
+	bool is_folded = format && (strcmp(format, "folded") == 0 || strcmp(format, "collapsed") == 0);
+	bool is_text = is_folded || (format && strcmp(format, "lines") == 0);
 
 	if (is_form)
 		read_form(request, into);
@@ -108,9 +88,7 @@ read_body(px_request *request, upload *into)
 		into->data = request->body;
 	if (into->type_config.size > 0)
 		read_type_config(&request->job, into);
-	if (is_lines)
-		into->data = fold_lines(&request->job, px_as_text(into->data));
-	into->format = is_text ? "collapsed" : format;
+	into->format = is_folded ? "collapsed" : format;
 	return is_text || (format == NULL && !is_form);
 }
 
