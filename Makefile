@@ -24,56 +24,11 @@
 # make format.
 
 EXTENSION = profilex
-EXTVERSION = 0.1.0
+EXTVERSION := $(shell sed -n "s/^default_version = '\(.*\)'/\1/p" $(EXTENSION).control)
 MODULE_big = profilex
 
-# The parts of the install script, in the order in which they run.
-SQL_PARTS = \
-	sql/prologue.sql \
-	sql/type.sql \
-	sql/parse.sql \
-	sql/merge.sql \
-	sql/from_stacks.sql \
-	sql/export.sql \
-	sql/transforms.sql \
-	sql/views.sql \
-	sql/compare.sql \
-	sql/page.sql \
-	sql/store/checks.sql \
-	sql/store/cloud_tables.sql \
-	sql/android/session_tables.sql \
-	sql/android/batch_tables.sql \
-	sql/store/rollup_tables.sql \
-	sql/store/tables.sql \
-	sql/store/access.sql \
-	sql/store/routing.sql \
-	sql/store/connection_strings.sql \
-	sql/store/places.sql \
-	sql/store/strays.sql \
-	sql/store/coordinator.sql \
-	sql/store/parts.sql \
-	sql/store/recordings.sql \
-	sql/store/rolling_up.sql \
-	sql/store/retention.sql \
-	sql/store/instances.sql \
-	sql/store/cloud_checks.sql \
-	sql/store/cloud_schedule.sql \
-	sql/store/cloud_profiles.sql \
-	sql/store/browsing.sql \
-	sql/android/messages.sql \
-	sql/android/sessions.sql \
-	sql/android/files.sql \
-	sql/android/collecting.sql \
-	sql/android/periods.sql \
-	sql/android/replies.sql \
-	sql/android/names.sql \
-	sql/android/profiles.sql \
-	sql/android/jni.sql \
-	sql/android/listing.sql \
-	sql/android/expiry.sql \
-	sql/store/task_arguments.sql \
-	sql/store/tasks.sql \
-	sql/store/agents.sql
+.DEFAULT_GOAL = all
+include mk/sql.mk
 
 # CORE_SRCS include no server header, so that the unit tests can link them.
 CORE_SRCS = $(sort $(wildcard src/core/*.c src/core/*/*.c src/formats/*.c src/formats/*/*.c \
@@ -86,8 +41,7 @@ CORE_LIBS = -lprotobuf-c -lz -lzstd -liberty -lm
 CORE_OBJS = $(patsubst %.c,build/obj/%.o,$(CORE_SRCS) $(PROTO_SRCS))
 PG_OBJS = $(PG_SRCS:%.c=build/obj/%.o)
 OBJS = $(CORE_OBJS) $(PG_OBJS)
-DATA = $(wildcard sql/$(EXTENSION)--*--*.sql)
-DATA_built = build/$(EXTENSION)--$(EXTVERSION).sql
+DATA_built = $(SQL_INSTALL) $(SQL_UPGRADES)
 EXTRA_CLEAN = build
 
 PG_CPPFLAGS = -Isrc -Ibuild
@@ -100,12 +54,6 @@ REGRESS_INPUT = test
 REGRESS_OPTS = --inputdir=$(REGRESS_INPUT) --encoding=UTF8 --no-locale --load-extension=$(EXTENSION)
 TAP_TESTS = $(filter-out $(if $(CORPUS),,%_corpus.pl) $(if $(OLDER_BINDIR),,%_older.pl), \
 	$(sort $(wildcard test/t/*.pl)))
-
-# pg_regress looks in sql/ first, and would run a part of the install script in place of the test.
-REGRESS_CLASHES = $(wildcard $(REGRESS:%=sql/%.sql))
-ifneq ($(REGRESS_CLASHES),)
-$(error $(REGRESS_CLASHES) hides the test of that name in test/sql: rename one of them)
-endif
 
 # No function here gains from being inlined by the JIT.
 override with_llvm = no
@@ -142,10 +90,6 @@ build/server-version: always
 build/proto/%.pb-c.c build/proto/%.pb-c.h: proto/%.proto
 	@mkdir -p $(@D)
 	protoc-c --c_out=build $<
-
-$(DATA_built): $(SQL_PARTS) Makefile
-	@mkdir -p $(@D)
-	cat $(SQL_PARTS) >$@
 
 -include $(OBJS:.o=.d)
 

@@ -48,7 +48,7 @@ $(TOOLS_PROGRAMS): $(TOOLS_BUILD)/bin/%:
 	@mkdir -p $(@D)
 	$(CC) $(TOOLS_CFLAGS) $(LDFLAGS) -o $@ $^ -L$(shell $(PG_CONFIG) --libdir) $($*_LIBS)
 
-$(TOOLS_OBJS): $(TOOLS_BUILD)/tools/%.o: %.c Makefile mk/tools.mk | $(GATEWAY_HDRS)
+$(TOOLS_OBJS): $(TOOLS_BUILD)/tools/%.o: %.c Makefile mk/tools.mk $(EXTENSION).control | $(GATEWAY_HDRS)
 	@mkdir -p $(@D)
 	$(CC) $(TOOLS_CFLAGS) $(TOOLS_CPPFLAGS) -MMD -MP -c -o $@ $<
 

@@ -1,4 +1,4 @@
--- How long data is kept, deleting what is older, and the baselines that stay.
+-- How long data is kept, and deleting what is older.
 
 CREATE FUNCTION profilex.set_retention(service text, recordings interval, rollups interval)
 	RETURNS void
@@ -7,12 +7,12 @@ CREATE FUNCTION profilex.set_retention(service text, recordings interval, rollup
 AS $$
 #variable_conflict use_variable
 BEGIN
-	IF profilex.is_coordinator() THEN
+	IF _profilex.must_route() THEN
 		PERFORM profilex_shards.set_retention(service, service, recordings, rollups);
 		RETURN;
 	END IF;
-	PERFORM profilex.require_insert('retentions'),
-		CASE WHEN service IS NOT NULL THEN profilex.check_name('service', service) END;
+	PERFORM _profilex.require_insert('retentions'),
+		CASE WHEN service IS NOT NULL THEN _profilex.check_name('service', service) END;
 	IF recordings NOT BETWEEN '0' AND '1000 years' OR rollups NOT BETWEEN '0' AND '1000 years' THEN
 		RAISE EXCEPTION 'a retention must be between 0 and 1000 years'
 			USING ERRCODE = 'invalid_parameter_value', HINT = 'Use NULL to keep data for ever.';
@@ -30,7 +30,7 @@ COMMENT ON FUNCTION profilex.set_retention IS
 	'sets how long maintain() keeps the data of a service, or by default of all; NULL is for ever';
 
 -- Recordings expire by whole hours, and rollups by whole days.
-CREATE FUNCTION profilex.retention_limits(
+CREATE FUNCTION _profilex.retention_limits(
 	service text, OUT recordings timestamptz, OUT rollups timestamptz)
 	LANGUAGE plpgsql STABLE STRICT PARALLEL SAFE
 	SET search_path = pg_catalog, pg_temp SET timezone = 'UTC'
@@ -42,21 +42,21 @@ BEGIN
 	ORDER BY r.service DESC LIMIT 1;
 
 	-- Intervals compare as if each month had 30 days, so set_retention could not settle the order.
-	recordings := profilex.bucket_start('hour', least(coalesce(recordings, '-infinity'), now()));
-	rollups := profilex.bucket_start('day', least(coalesce(rollups, '-infinity'), recordings));
+	recordings := _profilex.bucket_start('hour', least(coalesce(recordings, '-infinity'), now()));
+	rollups := _profilex.bucket_start('day', least(coalesce(rollups, '-infinity'), recordings));
 END
 $$;
-COMMENT ON FUNCTION profilex.retention_limits IS
-	'internal: the times from which recordings and rollups are kept';
+COMMENT ON FUNCTION _profilex.retention_limits IS
+	'the times from which recordings and rollups are kept';
 
-CREATE FUNCTION profilex.note_expiry(service text, unit text, first timestamptz, last timestamptz)
+CREATE FUNCTION _profilex.note_expiry(service text, unit text, first timestamptz, last timestamptz)
 	RETURNS void
 	LANGUAGE plpgsql VOLATILE STRICT PARALLEL UNSAFE SET search_path = pg_catalog, pg_temp
 AS $$
 #variable_conflict use_variable
 DECLARE
 	gone tstzrange :=
-		tstzrange(profilex.bucket_start(unit, first), profilex.bucket_end(unit, last));
+		tstzrange(_profilex.bucket_start(unit, first), _profilex.bucket_end(unit, last));
 BEGIN
 	INSERT INTO profilex.expired_ranges AS e (service, recordings, rollups)
 	VALUES (service, gone, CASE unit WHEN 'day' THEN gone ELSE 'empty' END)
@@ -65,37 +65,11 @@ BEGIN
 			rollups = range_merge(e.rollups, excluded.rollups);
 END
 $$;
-COMMENT ON FUNCTION profilex.note_expiry IS
-	'internal: notes that some hours have lost recordings, or some days everything';
-
--- A task goes only with all of its recordings, and they only with it: its analysis is never a part.
-CREATE FUNCTION profilex.expire_agent_data(service text, before timestamptz) RETURNS void
-	LANGUAGE plpgsql VOLATILE STRICT PARALLEL UNSAFE
-	SET search_path = pg_catalog, pg_temp SET plan_cache_mode = force_custom_plan SET jit = off
-AS $$
-#variable_conflict use_variable
-DECLARE
-	turns_before timestamptz := before - (profilex.cloud_schedule(service)).period;
-BEGIN
-	DELETE FROM profilex.tasks t
-	WHERE t.service = service COLLATE "C" AND t.created_at < before
-		AND NOT EXISTS (SELECT FROM profilex.task_progress s
-			WHERE (s.service, s.task_id) = (t.service, t.task_id)
-				AND s.status IN ('PENDING', 'NOTIFIED'))
-		AND NOT EXISTS (SELECT FROM profilex.profiles p
-			WHERE (p.service, p.task_id) = (t.service, t.task_id)
-				AND (p.started_at >= before OR p.retry_at > now()));
-	DELETE FROM profilex.instances i WHERE i.service = service COLLATE "C" AND i.last_seen < before;
-	DELETE FROM profilex.cloud_turns t
-	WHERE t.service = service COLLATE "C" AND t.granted_at < turns_before;
-	PERFORM profilex.expire_android(service, before);
-END
-$$;
-COMMENT ON FUNCTION profilex.expire_agent_data IS
-	'internal: deletes the old rows of a service that are neither recordings nor rollups';
+COMMENT ON FUNCTION _profilex.note_expiry IS
+	'notes that some hours have lost recordings, or some days everything';
 
 -- One that is in no rollup stays until that rollup would have expired too.
-CREATE FUNCTION profilex.expire_recordings(
+CREATE FUNCTION _profilex.expire_recordings(
 	service text, before timestamptz, rollups_before timestamptz)
 	RETURNS boolean
 	LANGUAGE plpgsql VOLATILE STRICT PARALLEL UNSAFE
@@ -110,8 +84,7 @@ BEGIN
 		SELECT p.profile_id FROM profilex.profiles p
 		WHERE p.service = service COLLATE "C" AND p.started_at < before AND isfinite(p.started_at)
 			AND (p.is_rolled_up OR p.started_at < rollups_before)
-			AND NOT EXISTS (SELECT FROM profilex.tasks t
-				WHERE (t.service, t.task_id) = (p.service, p.task_id))
+			AND p.profile_id NOT IN (SELECT _profilex.held_by_agents(service))
 		ORDER BY p.started_at LIMIT 2000);
 	IF ids = '{}' THEN
 		RETURN false;
@@ -128,20 +101,20 @@ BEGIN
 		UPDATE profilex.rollups r SET has_expired = true
 		WHERE r.service = service COLLATE "C" AND NOT r.is_day AND NOT r.has_expired
 			AND (r.started_at, r.labels_key) IN (
-				SELECT profilex.bucket_start('hour', d.started_at), profilex.labels_key(d.labels)
+				SELECT _profilex.bucket_start('hour', d.started_at), _profilex.labels_key(d.labels)
 				FROM deleted d WHERE d.is_rolled_up))
 	SELECT min(d.started_at) AS first, min(d.started_at) FILTER (WHERE d.is_lost) AS first_lost,
 		max(d.started_at) AS last, max(d.started_at) FILTER (WHERE d.is_lost) AS last_lost
 	INTO gone FROM deleted d;
-	PERFORM profilex.note_expiry(service, 'hour', gone.first, gone.last),
-		profilex.note_expiry(service, 'day', gone.first_lost, gone.last_lost);
+	PERFORM _profilex.note_expiry(service, 'hour', gone.first, gone.last),
+		_profilex.note_expiry(service, 'day', gone.first_lost, gone.last_lost);
 	RETURN gone.first IS NOT NULL;
 END
 $$;
-COMMENT ON FUNCTION profilex.expire_recordings IS
-	'internal: deletes a batch of old recordings; false if there was none';
+COMMENT ON FUNCTION _profilex.expire_recordings IS
+	'deletes a batch of old recordings; false if there was none';
 
-CREATE FUNCTION profilex.expire_rollups(service text, before timestamptz) RETURNS boolean
+CREATE FUNCTION _profilex.expire_rollups(service text, before timestamptz) RETURNS boolean
 	LANGUAGE plpgsql VOLATILE STRICT PARALLEL UNSAFE
 	SET search_path = pg_catalog, pg_temp SET plan_cache_mode = force_custom_plan SET jit = off
 AS $$
@@ -158,89 +131,39 @@ BEGIN
 				ORDER BY o.started_at LIMIT 1000)
 		RETURNING r.started_at)
 	SELECT min(d.started_at) AS first, max(d.started_at) AS last INTO gone FROM deleted d;
-	PERFORM profilex.note_expiry(service, 'day', gone.first, gone.last);
+	PERFORM _profilex.note_expiry(service, 'day', gone.first, gone.last);
 	RETURN gone.first IS NOT NULL;
 END
 $$;
-COMMENT ON FUNCTION profilex.expire_rollups IS
-	'internal: deletes a batch of old rollups; false if there was none';
+COMMENT ON FUNCTION _profilex.expire_rollups IS
+	'deletes a batch of old rollups; false if there was none';
 
-CREATE FUNCTION profilex.expire_some(service text) RETURNS boolean
+CREATE FUNCTION _profilex.expire_some(service text) RETURNS boolean
 	LANGUAGE plpgsql VOLATILE STRICT PARALLEL UNSAFE SET search_path = pg_catalog, pg_temp
 AS $$
+#variable_conflict use_variable
 DECLARE
 	kept_from record;
 BEGIN
-	IF profilex.is_coordinator() THEN
+	IF _profilex.must_route() THEN
 		RETURN profilex_shards.expire_some(service, service);
 	END IF;
-	kept_from := profilex.retention_limits(service);
+	kept_from := _profilex.retention_limits(service);
 	IF kept_from.recordings = '-infinity' THEN
 		RETURN false;
 	END IF;
-	PERFORM profilex.begin_step(service), profilex.expire_agent_data(service, kept_from.recordings);
-	IF profilex.expire_recordings(service, kept_from.recordings, kept_from.rollups) THEN
+	PERFORM _profilex.begin_step(service);
+	PERFORM _profilex.expire_agent_data(service, kept_from.recordings);
+	DELETE FROM profilex.instances i
+	WHERE i.service = service COLLATE "C" AND i.last_seen < kept_from.recordings;
+	IF _profilex.expire_recordings(service, kept_from.recordings, kept_from.rollups) THEN
 		RETURN true;
 	END IF;
-	RETURN profilex.expire_rollups(service, kept_from.rollups);
+	RETURN _profilex.expire_rollups(service, kept_from.rollups);
 EXCEPTION WHEN OTHERS THEN
-	PERFORM profilex.postpone_step('delete the expired data', service, SQLSTATE, SQLERRM);
+	PERFORM _profilex.postpone_step('delete the expired data', service, SQLSTATE, SQLERRM);
 	RETURN false;
 END
 $$;
-COMMENT ON FUNCTION profilex.expire_some IS
-	'internal: deletes some of what has expired in a service; true if there may be more';
-
-CREATE FUNCTION profilex.pin_baseline(
-	service text, name text, during tstzrange, labels jsonb DEFAULT NULL)
-	RETURNS void
-	LANGUAGE plpgsql VOLATILE CALLED ON NULL INPUT PARALLEL UNSAFE COST 10000
-	SET search_path = pg_catalog, pg_temp
-AS $$
-#variable_conflict use_variable
-DECLARE
-	merged profilex.profile;
-BEGIN
-	PERFORM profilex.check_name('service', service), profilex.check_name('name', name);
-	IF profilex.is_coordinator() THEN
-		PERFORM profilex_shards.pin_baseline(service, service, name, during, labels);
-		RETURN;
-	END IF;
-	PERFORM profilex.require_insert('baselines');
-	merged := profilex.service_profile(service, during, labels);
-	IF merged IS NULL THEN
-		RAISE EXCEPTION 'service "%" has no recording to pin in this range', service
-			USING ERRCODE = 'no_data_found';
-	END IF;
-	INSERT INTO profilex.baselines (service, name, during, labels, profile)
-	VALUES (service, name, coalesce(during, '(,)'), coalesce(labels, '{}'), merged)
-	ON CONFLICT ON CONSTRAINT baselines_pkey DO UPDATE
-		SET during = excluded.during, labels = excluded.labels, pinned_at = excluded.pinned_at,
-			profile = excluded.profile;
-END
-$$;
-COMMENT ON FUNCTION profilex.pin_baseline IS
-	'keeps the merge of a range under a name, in place of any of that name; it never expires';
-
--- NULL would make every function of a comparison look new.
-CREATE FUNCTION profilex.baseline(service text, name text) RETURNS profilex.profile
-	LANGUAGE plpgsql STABLE STRICT PARALLEL SAFE SET search_path = pg_catalog, pg_temp
-AS $$
-#variable_conflict use_variable
-DECLARE
-	pinned profilex.profile;
-BEGIN
-	IF profilex.is_coordinator() THEN
-		RETURN profilex_shards.baseline(service, service, name);
-	END IF;
-	PERFORM profilex.require_store();
-	SELECT b.profile INTO pinned FROM profilex.baselines b
-	WHERE b.service = service COLLATE "C" AND b.name = name COLLATE "C";
-	IF NOT FOUND THEN
-		RAISE EXCEPTION 'service "%" has no baseline "%"', left(service, 255), left(name, 255)
-			USING ERRCODE = 'no_data_found', HINT = 'The table profilex.baselines lists them.';
-	END IF;
-	RETURN pinned;
-END
-$$;
-COMMENT ON FUNCTION profilex.baseline IS 'the profile that pin_baseline kept under a name';
+COMMENT ON FUNCTION _profilex.expire_some IS
+	'deletes some of what has expired in a service; true if there may be more';

@@ -83,12 +83,13 @@ async function freezeStore(store) {
   await keepAnswers("store.json", store, aboutStore);
 }
 
-/** The upgrade scripts that this release ships are frozen where they are. */
+/** The store's steps that this release ships are frozen where they are. */
 function listChecksums() {
-  const upgrades = readdirSync(join(root, "sql")).filter((name) => name.startsWith("profilex--"));
+  const steps = readdirSync(join(root, "sql"), { recursive: true, encoding: "utf8" })
+    .filter((name) => name.includes("/steps/"));
   const paths = [
     ...[...files.keys()].map((name) => relative(root, join(release.folder, name))),
-    ...upgrades.map((name) => `sql/${name}`),
+    ...steps.sort().map((name) => `sql/${name}`),
   ];
   return paths.map((path) => `${sha256(readFileSync(join(root, path)))}  ${path}\n`).join("");
 }

@@ -67,7 +67,8 @@ FROM (SELECT * FROM attempt ORDER BY place) a;
 INSERT INTO attempt (what, statement)
 SELECT source, format('SELECT string_agg(DISTINCT nullif(service, ''''), '','') FROM profilex.%s', source)
 FROM unnest(ARRAY(SELECT relname::text FROM pg_class
-		WHERE relnamespace = 'profilex'::regnamespace AND relkind IN ('r', 'v') ORDER BY relname)
+		WHERE relnamespace = 'profilex'::regnamespace AND relkind IN ('r', 'v')
+			AND relname <> 'store_version' ORDER BY relname)
 	|| '{list_services(),list_instances(NULL),list_profiles(NULL),list_tasks(NULL)}') source;
 INSERT INTO attempt (what, statement) VALUES
 	('list_access', 'SELECT count(*) FROM profilex.list_access()'),
@@ -106,7 +107,7 @@ FROM (VALUES
 ORDER BY s DESC, what;
 INSERT INTO attempt (what, statement) VALUES
 	('default retention', 'SELECT profilex.set_retention(NULL, ''0'', ''0'') IS NOT NULL'),
-	('to maintain', 'SELECT string_agg(service, '','') FROM profilex.services_to_maintain()'),
+	('to maintain', 'SELECT string_agg(service, '','') FROM _profilex.services_to_maintain()'),
 	('a new task', 'SELECT code FROM profilex.create_task(''it''''s'', ''{a}'', 1, ''{CPU}'')'),
 	('a task by hand', 'INSERT INTO profilex.tasks VALUES (''shop'', ''0_c2hvcA==.1'', ''{a}'', ''epoch'', 1, ''{CPU}'', ''live'') RETURNING 1'),
 	('with a bad option', 'INSERT INTO profilex.tasks VALUES (''shop'', ''0_c2hvcA==.1'', ''{a}'', ''epoch'', 1, ''{CPU}'', ''file=x'') RETURNING 1'),
@@ -116,7 +117,7 @@ INSERT INTO attempt (what, statement) VALUES
 	('truncate', 'TRUNCATE profilex.profiles'),
 	('grant a service', 'INSERT INTO profilex.granted_services VALUES (''secret'', 4, ''reader'') RETURNING 1'),
 	('grant_access', 'SELECT profilex.grant_access(''regress_team'', ''operator'')'),
-	('secure_relation', 'SELECT profilex.secure_relation(''profiles'', true)');
+	('secure_relation', 'SELECT _profilex.secure_relation(''profiles'')');
 TABLE outcome;
 
 -- A hidden task is refused in the words for one that does not exist.

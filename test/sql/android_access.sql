@@ -50,7 +50,7 @@ CREATE FUNCTION pg_temp.tables_with_rows(service text, session_id bigint) RETURN
 DECLARE
 	name text;
 BEGIN
-	FOR name IN SELECT r.name FROM profilex.android_relations() r LOOP
+	FOR name IN SELECT r.name FROM _profilex.android_relations() r LOOP
 		RETURN QUERY EXECUTE format('SELECT DISTINCT %L FROM profilex.%1$I WHERE service = $1 AND session_id = $2', name)
 			USING service, session_id;
 	END LOOP;
@@ -65,9 +65,9 @@ WHERE table_schema = 'profilex' AND table_name LIKE 'android%' AND data_type = '
 \set ECHO all
 SELECT pg_temp.poll(2, '{"mem_samples": [{"timestamp": 50}]}' || pg_temp.events(50, pg_temp.alloc(9, 4, 1, 64, 1), pg_temp.free(8, 4))),
 	pg_temp.fill_android('app', 3);
-SELECT pg_temp.attempt('writer', 'profilex.expire_android($1, now())', 'app');
+SELECT pg_temp.attempt('writer', '_profilex.expire_android($1, now())', 'app');
 SET ROLE regress_android_operator;
-SELECT profilex.expire_android(s, now() - interval '1 day') FROM unnest('{app,secret}'::text[]) s;
+SELECT _profilex.expire_android(s, now() - interval '1 day') FROM unnest('{app,secret}'::text[]) s;
 RESET ROLE;
 SELECT service, id, (SELECT count(*) FROM pg_temp.tables_with_rows(service, id)) AS tables
 FROM (VALUES ('app', 1), ('app', 3), ('secret', 1)) v (service, id);

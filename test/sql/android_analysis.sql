@@ -82,10 +82,10 @@ SELECT bool_and(pg_temp.poll(2, reply)) FROM unnest(ARRAY[pg_temp.period(:min, 0
 SELECT * FROM profilex.android_periods('app', 2);
 SELECT profilex.weight(profilex.android_live_objects('app', 2, 0)), profilex.android_live_objects('app', 2) IS NULL,
 	profilex.weight(profilex.android_allocations('app', 2, '[1,)'));
-SELECT pg_temp.outcome('SELECT profilex.' || call) FROM unnest(ARRAY[$$android_allocations('app', 2, '(,1)')$$,
-	$$android_names('app', 1, 'stack')$$, $$from_allocations('{a,b}', '{1}', 'c', 1, 1, 'e')$$,
-	$$from_allocations('{a}', '{NULL}', 'c', 1, 1, 'e')$$, $$from_allocations('{a}', NULL, 'c', 1, 1, 'e')$$,
-	$$from_allocations('{a}', '{1}', 'c', -1, 1, 'e')$$]) call;
+SELECT pg_temp.outcome('SELECT ' || call) FROM unnest(ARRAY[$$profilex.android_allocations('app', 2, '(,1)')$$,
+	$$profilex.android_names('app', 1, 'stack')$$, $$_profilex.from_allocations('{a,b}', '{1}', 'c', 1, 1, 'e')$$,
+	$$_profilex.from_allocations('{a}', '{NULL}', 'c', 1, 1, 'e')$$, $$_profilex.from_allocations('{a}', NULL, 'c', 1, 1, 'e')$$,
+	$$_profilex.from_allocations('{a}', '{1}', 'c', -1, 1, 'e')$$]) call;
 
 -- Of 30 objects 3 are sampled, and the return to 1 at 200 reports the rest.  The one at 400 finds tracking off.
 SELECT profilex.start_android_session('census', pg_temp.session(1)), profilex.store_android_poll('census', 1, 'jvmti',

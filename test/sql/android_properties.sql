@@ -131,7 +131,7 @@ FROM profilex.android_sessions s JOIN profilex.android_allocation_events e USING
 WHERE (o.session, o.period, o.tag) = (s.session_id, p.own, e.tag);
 CREATE PROCEDURE pg_temp.expire(before timestamptz)
 BEGIN ATOMIC
-	SELECT profilex.expire_android('app', before);
+	SELECT _profilex.expire_android('app', before);
 	UPDATE question q SET since = s.expired_before_ns, until = s.expired_before_ns + until - since
 	FROM profilex.android_sessions s WHERE s.session_id = q.session AND since < s.expired_before_ns;
 END;

@@ -31,7 +31,7 @@ ANALYZE profilex.android_batches, profilex.android_classes, profilex.android_met
 TABLE everything;
 SELECT pg_temp.record(2, 299);
 TABLE everything;
-SELECT profilex.trim_android_events('app', 1, 250);
+SELECT _profilex.trim_android_events('app', 1, 250);
 SELECT count(*) FROM profilex.android_allocation_events;
 
 SELECT count(*) AS tables, string_agg(relname || ' ' || rows_read, ', ') FILTER (WHERE rows_read > 30 * n_tup_ins) AS read_too_often

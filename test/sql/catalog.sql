@@ -17,11 +17,17 @@ SELECT profilex.create_store();
 \i uncommented.psql
 ROLLBACK;
 
--- Nothing depends on the search_path: there are no operators, and all else is in the schema.
+-- Nothing depends on the search_path: there are no operators, and all else is in the two schemas.
 SELECT object AS astray FROM member, pg_identify_object(classid, objid, 0)
-WHERE type = 'operator' OR schema <> 'profilex' ORDER BY 1;
+WHERE type = 'operator' OR schema NOT IN ('profilex', '_profilex') ORDER BY 1;
 SELECT object AS with_open_path FROM routine
 WHERE prosecdef AND NOT coalesce(array_to_string(proconfig, ' ') ~ 'search_path=.*pg_temp', false) ORDER BY 1;
+
+-- The internals in the public schema: those that a store names, and the support of the type and aggregates.
+SELECT proname FROM routine
+WHERE pronamespace = 'profilex'::regnamespace AND (obj_description(oid) LIKE 'internal:%'
+	OR proname ~ '^profile_(in|out|recv|send)$|_(step|combine|final|serialize|deserialize)$')
+ORDER BY 1;
 
 -- These are immutable and parallel safe.  More arguments and columns may follow the ones promised.
 SELECT name AS broken_promise FROM (VALUES

@@ -57,7 +57,7 @@ FROM pg_index WHERE indrelid = 'profilex.profiles'::regclass;
 ROLLBACK;
 
 -- Stored keys depend on this hash.  The value is XXH3-128's published one for no input.
-SELECT profilex.hash_bytes('');
+SELECT _profilex.hash_bytes('');
 
 -- hiperf counts from boot, so its recording starts when it is received, samples included.
 BEGIN;
@@ -72,7 +72,7 @@ SELECT profilex.ingest('main 1', 'text') > 0 AS stored;
 SELECT started_at = now() AND ended_at = now() AS at_receipt FROM profilex.list_profiles('text');
 
 -- A clock is believed from 2000 until a day ahead, and a given start always.
-SELECT what, (profilex.info(profilex.with_usable_clock(profilex.parse(pg_temp.file('wall'), started_at => t)))).started_at = t AS believed
+SELECT what, (profilex.info(_profilex.with_usable_clock(profilex.parse(pg_temp.file('wall'), started_at => t)))).started_at = t AS believed
 FROM (VALUES ('1999', timestamptz '1999-12-31 23:59:59'), ('2000', '2000-01-01'),
 	('a day ahead', now() + '24 hours'), ('more', now() + '24 hours 1 second')) AS v (what, t);
 SELECT profilex.ingest(pg_temp.file('wall'), 'old', started_at => '1980-01-01') > 0 AS stored;

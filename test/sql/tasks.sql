@@ -152,7 +152,7 @@ SELECT code FROM create_task('quick', '{a}', 600, '{CPU}');
 SELECT max(created_at) - min(created_at) AS apart FROM list_tasks('quick');
 
 -- The event that is not also an option comes first.
-SELECT events, exec_args, agent_arguments(events, exec_args)
+SELECT events, exec_args, _profilex.agent_arguments(events, exec_args)
 FROM (VALUES ('{ALLOC,CPU}'::text[], NULL), ('{LOCK,ITIMER,ALLOC}', ''), ('{LOCK,WALL}', 'lock=2s'),
 	('{WALL,CTIMER}', 'interval=5ms,wall=100ms')) AS v (events, exec_args);
 

@@ -124,7 +124,7 @@ complains_alike(q{SELECT profilex.finish_cloud_profile('x', '')}, qr/P0002/);
 complains_alike(q{SELECT profilex.service_profile(NULL, labels => '{"x": ""}')}, qr/has the label "x"/);
 complains_alike("SELECT profilex.ingest($torn, 'a')", qr/^WARNING:  01000: .*\nDETAIL/);
 like(error_of($coordinator, 'SELECT profilex.service_span(NULL, 1)'), qr/0A000: .* by its id alone/, 'ids collide');
-like(error_of($coordinator, 'SELECT profilex.require_store()'), qr/0A000: a coordinator cannot/, 'a refusal');
+like(error_of($coordinator, 'SELECT _profilex.require_store()'), qr/0A000: a coordinator cannot/, 'a refusal');
 like(
 	error_of($coordinator, q{BEGIN READ ONLY; SELECT profilex.service_span('a'); SELECT profilex.ingest('f 1', 'a')}),
 	qr/^ERROR:  25006: cannot write/,
@@ -135,11 +135,10 @@ agrees(q{SELECT set_config(name, 'on', false) FROM pg_settings
 
 # A proxy has no defaults, so a branch that leaves out an argument finds no function.
 my @calls = split /\n/, on_coordinator(
-	q{SELECT format('%s profilex.%I(%s);', CASE prokind WHEN 'p' THEN 'CALL' ELSE 'SELECT' END, proname,
+	q{SELECT format('%s %s(%s);', CASE prokind WHEN 'p' THEN 'CALL' ELSE 'SELECT' END, oid::regproc,
 		(SELECT string_agg(format('%L::%s', CASE WHEN t = 'text'::regtype THEN 'x' END, t::regtype), ', ')
 		FROM unnest(proargtypes) t))
-	FROM pg_proc WHERE pronamespace = 'profilex'::regnamespace AND prosrc ~ 'profilex_shards[.](?!remote_)'
-		AND proname <> 'make_proxies'});
+	FROM pg_proc WHERE oid IN (SELECT routine FROM _profilex.routes()) AND prosrc ~ 'profilex_shards[.]'});
 cmp_ok(scalar @calls, '>', 25, 'many functions route');
 unlike(error_of($coordinator, join("\n", @calls), on_error_stop => 0),
 	qr/^ERROR:  (42|3F|XX|55000|0A000: a coordinator cannot do)/m, 'and each reaches a shard');

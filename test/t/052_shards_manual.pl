@@ -30,7 +30,7 @@ sub refuses
 
 $_->safe_psql('postgres', 'CREATE ROLE gateway LOGIN') for $coordinator, @shards;
 refuses($coordinator, coordinate($shards[0], address_of($shards[1]) . ' dbname=template1'),
-	qr/shard 1 .* lacks the extension/);
+	qr/shard 1 .* lacks this release of the extension/);
 refuses($coordinator, coordinate($shards[0], address_of($shards[0]) . ' application_name=x'),
 	qr/shard 1 .* is the same database as shard 0/);
 refuses($coordinator, coordinate($coordinator), qr/shard 0 .* is a coordinator/);

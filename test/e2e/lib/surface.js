@@ -18,7 +18,8 @@ import { routes } from "./routes.js";
 /** The views of a coordinator and a shard are made directly, as real ones need PL/Proxy. */
 export function listSql(/** @type {Store} */ store) {
   const script = `LOAD 'profilex'; SET search_path = profilex;
-    SELECT define_shards_view(ARRAY[jsonb '{"dbname": "shard"}']), take_place(0, 1) \\gset
+    SELECT _profilex.define_shards_view(ARRAY[jsonb '{"dbname": "shard"}']),
+      _profilex.take_place(0, 1) \\gset
     \\i test/releases/surface.sql`;
   return psql(store, script).trimEnd().split("\n");
 }

@@ -1,0 +1,21 @@
+-- Recordings in.
+
+CREATE FUNCTION profilex.parse(
+	data bytea,
+	format text DEFAULT NULL,
+	started_at timestamptz DEFAULT NULL,
+	jfr_labels bytea DEFAULT NULL,
+	event text DEFAULT NULL,
+	unit text DEFAULT NULL,
+	period_ns bigint DEFAULT NULL,
+	duration interval DEFAULT NULL)
+	RETURNS profilex.profile
+	AS 'MODULE_PATHNAME', 'profilex_parse'
+	LANGUAGE C IMMUTABLE CALLED ON NULL INPUT PARALLEL SAFE COST 10000;
+COMMENT ON FUNCTION profilex.parse IS
+	'reads a recording, finding its format and its gzip, zip or zstd wrapper from the bytes';
+
+CREATE FUNCTION profilex.move_to(profile profilex.profile, started_at timestamptz)
+	RETURNS profilex.profile
+	AS 'MODULE_PATHNAME', 'profilex_move_to' LANGUAGE C IMMUTABLE STRICT PARALLEL SAFE COST 1000;
+COMMENT ON FUNCTION profilex.move_to IS 'the same profile, samples included, starting at another time';

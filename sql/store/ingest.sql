@@ -1,0 +1,154 @@
+-- Recordings into the store.
+
+-- Devices without a wall clock count from boot, and some clocks are simply wrong.
+CREATE FUNCTION _profilex.with_usable_clock(profile profilex.profile) RETURNS profilex.profile
+	LANGUAGE sql STABLE CALLED ON NULL INPUT PARALLEL SAFE
+	RETURN CASE
+		WHEN (profilex.info(profile)).started_at <@
+			tstzrange('2000-01-01 00:00+00', now() + interval '24 hours', '[]') THEN profile
+		ELSE profilex.move_to(profile, now())
+	END;
+COMMENT ON FUNCTION _profilex.with_usable_clock IS
+	'the profile, moved to the present unless its own start can be believed';
+
+-- A larger row could be stored, but COPY and so pg_dump would fail on it.
+CREATE FUNCTION _profilex.max_row_bytes() RETURNS bigint
+	LANGUAGE sql IMMUTABLE PARALLEL SAFE
+	RETURN 400 * 1024 * 1024;
+COMMENT ON FUNCTION _profilex.max_row_bytes IS
+	'the most that the blobs of one row may hold';
+
+CREATE FUNCTION _profilex.check_row_size(profile profilex.profile, original bytea) RETURNS void
+	LANGUAGE sql STABLE CALLED ON NULL INPUT PARALLEL SAFE
+	RETURN _profilex.check_size('a recording and its original',
+		octet_length(profile::bytea)::bigint + octet_length(original), _profilex.max_row_bytes());
+COMMENT ON FUNCTION _profilex.check_row_size IS
+	'fails if a row would be too large to dump';
+
+-- Every recording enters the store here.  A custom plan would copy the blobs, deaf to a cancel.
+CREATE FUNCTION _profilex.add_recording(
+	service text, instance text, labels jsonb, task_id text, profile profilex.profile,
+	original bytea, upload_key bytea)
+	RETURNS bigint
+	LANGUAGE plpgsql VOLATILE CALLED ON NULL INPUT PARALLEL UNSAFE
+	SET search_path = pg_catalog, pg_temp SET plan_cache_mode = force_generic_plan
+AS $$
+DECLARE
+	new_id bigint;
+	start timestamptz;
+BEGIN
+	INSERT INTO profilex.profiles AS p (service, instance, started_at, ended_at, labels, task_id,
+		format, events, profile, original, upload_key)
+	SELECT service, instance, coalesce(i.started_at, now()), coalesce(i.ended_at, now()),
+		labels, task_id, i.format,
+		ARRAY(SELECT DISTINCT e.event COLLATE "C" FROM profilex.events(profile) e ORDER BY 1),
+		profile, original, upload_key
+	FROM profilex.info(profile) i
+	-- Nothing of the current hour has expired, so a punctual upload pays for no search.
+	WHERE CASE WHEN i.started_at < _profilex.bucket_start('hour', now())
+		THEN _profilex.find_expired_upload(service, labels, i.started_at, upload_key) END IS NULL
+	ON CONFLICT ON CONSTRAINT profiles_upload_key DO NOTHING
+	RETURNING p.profile_id, p.started_at INTO new_id, start;
+
+	-- The insert may have waited for the very transaction in which the first upload expired.
+	IF start < _profilex.bucket_start('hour', now())
+		AND _profilex.find_expired_upload(service, labels, start, upload_key) IS NOT NULL
+	THEN
+		RAISE EXCEPTION 'an equal upload expired while this one was being stored'
+			USING ERRCODE = 'serialization_failure';
+	END IF;
+	RETURN new_id;
+END
+$$;
+COMMENT ON FUNCTION _profilex.add_recording IS
+	'stores a row and returns its id, or NULL if the service already has this upload';
+
+CREATE FUNCTION profilex.ingest(
+	data bytea,
+	service text,
+	instance text DEFAULT '',
+	labels jsonb DEFAULT '{}',
+	started_at timestamptz DEFAULT NULL,
+	format text DEFAULT NULL,
+	keep_original boolean DEFAULT false,
+	jfr_labels bytea DEFAULT NULL,
+	event text DEFAULT NULL,
+	unit text DEFAULT NULL,
+	period_ns bigint DEFAULT NULL,
+	duration interval DEFAULT NULL)
+	RETURNS bigint
+	LANGUAGE plpgsql VOLATILE CALLED ON NULL INPUT PARALLEL UNSAFE COST 10000
+	SET search_path = pg_catalog, pg_temp SET plan_cache_mode = force_generic_plan
+AS $$
+#variable_conflict use_variable
+DECLARE
+	key bytea;
+	parsed profilex.profile;
+	id bigint;
+BEGIN
+	IF _profilex.must_route() THEN
+		RETURN profilex_shards.ingest(service, data, service, instance, labels, started_at, format,
+			keep_original, jfr_labels, event, unit, period_ns, duration);
+	END IF;
+	PERFORM _profilex.require_insert('profiles'), _profilex.check_name('service', service),
+		CASE WHEN instance <> '' THEN _profilex.check_name('instance', instance) END,
+		_profilex.check_labels(labels);
+	IF data IS NULL THEN
+		RAISE EXCEPTION 'data cannot be null' USING ERRCODE = 'invalid_parameter_value';
+	ELSIF pg_column_size(data) <= octet_length(data) THEN
+		-- It is a table's toasted value, which each use would fetch and decompress again.
+		data := substr(data, 1);
+	END IF;
+
+	parsed := profilex.parse(
+		data, format, started_at, jfr_labels, event, unit, period_ns, duration);
+	IF started_at IS NULL THEN
+		parsed := _profilex.with_usable_clock(parsed);
+	END IF;
+	IF keep_original THEN
+		PERFORM _profilex.check_row_size(parsed, data);
+	END IF;
+
+	-- Repeats are rare, so the insert finds them, and a new upload pays for no search.
+	instance := coalesce(instance, '');
+	labels := coalesce(labels, '{}');
+	key := _profilex.upload_key(data, jsonb_build_array(instance, labels,
+		extract(epoch FROM started_at), format, keep_original IS TRUE,
+		encode(_profilex.hash_bytes(jfr_labels), 'hex'),
+		event, unit, period_ns, extract(epoch FROM duration)));
+	id := _profilex.add_recording(service, instance, labels, NULL, parsed,
+		CASE WHEN keep_original THEN data END, key);
+	IF id IS NOT NULL THEN
+		RETURN id;
+	END IF;
+
+	-- If a racing repeat was stored first, this statement's new snapshot has it.
+	id := coalesce(_profilex.find_upload(service, key),
+		_profilex.find_expired_upload(service, labels, (profilex.info(parsed)).started_at, key));
+	IF id IS NULL THEN
+		RAISE EXCEPTION 'an equal upload was stored, and has been deleted or is hidden by a policy'
+			USING ERRCODE = 'serialization_failure';
+	END IF;
+	RETURN id;
+END
+$$;
+COMMENT ON FUNCTION profilex.ingest IS
+	'parses and stores a recording, and returns its id; a repeated call returns the first id';
+
+-- On a coordinator, separate calls of ingest would each commit.
+CREATE FUNCTION profilex.ingest_together(uploads profilex.upload[], format text) RETURNS void
+	LANGUAGE plpgsql VOLATILE CALLED ON NULL INPUT PARALLEL UNSAFE COST 10000
+	SET search_path = pg_catalog, pg_temp
+AS $$
+BEGIN
+	IF _profilex.must_route() THEN
+		PERFORM profilex_shards.ingest_together(min(u.service), array_agg(u), format)
+		FROM unnest(uploads) u GROUP BY profilex.shard_of(u.service);
+		RETURN;
+	END IF;
+	PERFORM profilex.ingest(u.data, u.service, u.instance, u.labels, format => format)
+	FROM unnest(uploads) u;
+END
+$$;
+COMMENT ON FUNCTION profilex.ingest_together IS
+	'stores several recordings, in one transaction for each shard';

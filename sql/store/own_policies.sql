@@ -1,0 +1,35 @@
+-- A user's own policies on profiles, which the tables of merges must not get round.
+
+/*
+ * A merge cannot hide one of its recordings.  So a policy that a user puts on profiles closes the
+ * tables of merges to its roles, until the user gives such a table a policy of the same name.
+ * The kind of policy to look for is 'restrictive', 'permissive' or 'any'.
+ */
+CREATE FUNCTION profilex.would_evade_policy(table_name text, kind text) RETURNS boolean
+	LANGUAGE plpgsql STABLE STRICT PARALLEL SAFE SET search_path = pg_catalog, pg_temp
+AS $$
+BEGIN
+	IF NOT row_security_active('profilex.profiles') THEN
+		RETURN false;
+	END IF;
+	RETURN EXISTS (SELECT FROM pg_policy p
+		WHERE p.polrelid = to_regclass('profilex.profiles') AND p.polcmd IN ('r', '*')
+			AND p.polqual IS NOT NULL AND (kind = 'any' OR p.polpermissive = (kind = 'permissive'))
+			AND EXISTS (SELECT FROM unnest(p.polroles) r WHERE r = 0 OR pg_has_role(r, 'USAGE'))
+			AND NOT EXISTS (SELECT FROM pg_policy m
+				WHERE m.polrelid = to_regclass('profilex.' || table_name)
+					AND m.polname = p.polname));
+END
+$$;
+COMMENT ON FUNCTION profilex.would_evade_policy IS
+	'internal: whether a policy on profiles binds the caller, and has no namesake on this table';
+
+CREATE FUNCTION _profilex.require_rollup_rights() RETURNS void
+	LANGUAGE sql STABLE PARALLEL SAFE
+	RETURN CASE WHEN profilex.would_evade_policy('rollups', 'any') THEN
+		_profilex.refuse('insufficient_privilege', 'permission denied to change rollups',
+			detail => 'A policy on profilex.profiles applies to this role, and profilex.rollups '
+				'has none of that name.')
+	END;
+COMMENT ON FUNCTION _profilex.require_rollup_rights IS
+	'fails unless the caller sees the rollups of just the recordings that it sees';

@@ -1,0 +1,49 @@
+-- Ranges of time, and the hours and days in them.
+
+-- An index cannot serve "time <@ range", so a range is searched as BETWEEN these two.
+
+CREATE FUNCTION _profilex.first_instant(during tstzrange) RETURNS timestamptz
+	LANGUAGE sql STABLE CALLED ON NULL INPUT PARALLEL SAFE
+	RETURN CASE
+		WHEN isempty(during) THEN 'infinity'
+		WHEN lower_inc(during) THEN lower(during)
+		ELSE coalesce(lower(during) + interval '1 microsecond', '-infinity')
+	END;
+COMMENT ON FUNCTION _profilex.first_instant IS
+	'the earliest time in a range; NULL is all time';
+
+CREATE FUNCTION _profilex.last_instant(during tstzrange) RETURNS timestamptz
+	LANGUAGE sql STABLE CALLED ON NULL INPUT PARALLEL SAFE
+	RETURN CASE
+		WHEN isempty(during) THEN '-infinity'
+		WHEN upper_inc(during) THEN upper(during)
+		ELSE coalesce(upper(during) - interval '1 microsecond', 'infinity')
+	END;
+COMMENT ON FUNCTION _profilex.last_instant IS
+	'the latest time in a range; NULL is all time';
+
+-- A "unit" is 'hour' or 'day', in UTC whatever the session's zone.
+
+CREATE FUNCTION _profilex.bucket_start(unit text, at timestamptz) RETURNS timestamptz
+	LANGUAGE sql STABLE STRICT PARALLEL SAFE
+	RETURN date_trunc(unit, at, 'UTC');
+COMMENT ON FUNCTION _profilex.bucket_start IS 'when the hour or day of a time starts';
+
+CREATE FUNCTION _profilex.bucket_end(unit text, at timestamptz) RETURNS timestamptz
+	LANGUAGE sql STABLE CALLED ON NULL INPUT PARALLEL SAFE
+	RETURN _profilex.bucket_start(unit, at)
+		+ CASE unit WHEN 'hour' THEN interval '1 hour' WHEN 'day' THEN interval '24 hours' END;
+COMMENT ON FUNCTION _profilex.bucket_end IS 'when the hour or day of a time ends';
+
+CREATE FUNCTION _profilex.whole_buckets(unit text, during tstzrange) RETURNS tstzrange
+	LANGUAGE plpgsql STABLE CALLED ON NULL INPUT PARALLEL SAFE SET search_path = pg_catalog, pg_temp
+AS $$
+DECLARE
+	tick constant interval := '1 microsecond';
+	start timestamptz := _profilex.bucket_end(unit, _profilex.first_instant(during) - tick);
+BEGIN
+	RETURN tstzrange(start,
+		greatest(start, _profilex.bucket_start(unit, _profilex.last_instant(during) + tick)));
+END
+$$;
+COMMENT ON FUNCTION _profilex.whole_buckets IS 'the hours or days that lie within a range';

@@ -1,0 +1,80 @@
+-- When a service has recordings, and how much they hold.
+
+CREATE FUNCTION profilex.service_timeline(
+	service text, bucket interval, during tstzrange DEFAULT NULL)
+	RETURNS TABLE (bucket_start timestamptz, event text, kind text, unit text, samples numeric,
+		weight numeric, recordings bigint)
+	LANGUAGE plpgsql STABLE CALLED ON NULL INPUT PARALLEL SAFE COST 10000
+	SET search_path = pg_catalog, pg_temp SET jit = off
+AS $$
+#variable_conflict use_variable
+DECLARE
+	plan record;
+BEGIN
+	IF _profilex.must_route() THEN
+		RETURN QUERY
+			SELECT t.bucket_start, t.event COLLATE "C", t.kind COLLATE "C", t.unit COLLATE "C",
+				sum(t.samples), sum(t.weight), sum(t.recordings)::bigint
+			FROM profilex_shards.service_timeline(service, service, bucket, during) t
+			GROUP BY 1, 2, 3, 4
+			ORDER BY 1, 2, 3, 4;
+		RETURN;
+	END IF;
+	PERFORM _profilex.require_store();
+	IF bucket IS NULL OR bucket <= interval '0' OR date_trunc('month', bucket) <> interval '0' THEN
+		RAISE EXCEPTION 'bucket must be a positive interval without months'
+			USING ERRCODE = 'invalid_parameter_value';
+	END IF;
+	plan := _profilex.plan_parts(service, during, NULL, NULL, CASE
+		WHEN extract(epoch FROM bucket) % 86400 = 0 THEN 'day'
+		WHEN extract(epoch FROM bucket) % 3600 = 0 THEN 'hour' END);
+	RETURN QUERY EXECUTE format($query$
+		SELECT date_bin($7, p.started_at, '1970-01-01 00:00+00'), s.event COLLATE "C",
+			s.kind COLLATE "C", s.unit COLLATE "C", sum(s.samples), sum(s.weight),
+			sum(s.recordings)::bigint
+		FROM (%s) p, _profilex.series(p.profile) s
+		GROUP BY 1, 2, 3, 4
+		ORDER BY 1, 2, 3, 4$query$, plan.query)
+		USING service, during, NULL::jsonb, NULL::text, plan.hours, plan.days, bucket;
+END
+$$;
+COMMENT ON FUNCTION profilex.service_timeline IS
+	'the totals of each event, by the interval of time in which their recordings start';
+
+CREATE FUNCTION profilex.service_span(
+	service text, profile_id bigint DEFAULT NULL,
+	OUT first_start timestamptz, OUT last_start timestamptz,
+	OUT recordings_from timestamptz, OUT rollups_from timestamptz)
+	LANGUAGE plpgsql STABLE CALLED ON NULL INPUT PARALLEL SAFE
+	SET search_path = pg_catalog, pg_temp SET plan_cache_mode = force_custom_plan
+AS $$
+#variable_conflict use_variable
+BEGIN
+	IF _profilex.must_route() THEN
+		IF service IS NULL AND profile_id IS NOT NULL THEN
+			RAISE EXCEPTION 'a coordinator cannot find a recording by its id alone'
+				USING ERRCODE = 'feature_not_supported',
+					HINT = 'Each shard numbers its own recordings. Give the service too.';
+		END IF;
+		SELECT min(s.first_start), max(s.last_start), max(s.recordings_from), max(s.rollups_from)
+		INTO first_start, last_start, recordings_from, rollups_from
+		FROM profilex_shards.service_span(service, service, profile_id) s;
+		RETURN;
+	END IF;
+	PERFORM _profilex.require_store();
+	SELECT min(p.started_at), max(p.started_at) INTO first_start, last_start
+	FROM profilex.profiles p
+	WHERE (service IS NULL OR p.service = service COLLATE "C")
+		AND (profile_id IS NULL OR p.profile_id = profile_id);
+	SELECT max(upper(e.recordings)), max(upper(e.rollups)) INTO recordings_from, rollups_from
+	FROM profilex.expired_ranges e WHERE service IS NULL OR e.service = service COLLATE "C";
+
+	-- Of a recording that has expired, only the hour is known.
+	SELECT least(first_start, min(r.started_at)), greatest(last_start, max(r.started_at))
+	INTO first_start, last_start FROM profilex.rollups r
+	WHERE (service IS NULL OR r.service = service COLLATE "C") AND r.has_expired
+		AND r.started_at < recordings_from AND profile_id IS NULL;
+END
+$$;
+COMMENT ON FUNCTION profilex.service_span IS
+	'when the first and the last recording start, or the one with this id; and what is still kept';
