@@ -1,4 +1,5 @@
-// Runs the benchmarks against the server that the PG* variables name; see docs/internals/benchmarks.md.
+// Runs the benchmarks against the server that the PG* variables name.
+// See docs/internals/benchmarks.md.
 
 import { benchmarks as android } from "./groups/android.js";
 import { benchmarks as fleet } from "./groups/fleet.js";

@@ -1,4 +1,4 @@
-// What docs/reference/operations.md reckons from: the bytes of a recording, and a coordinator's CPU.
+// The bytes of a recording, and a coordinator's CPU.  See docs/reference/operations.md.
 
 import assert from "node:assert/strict";
 import { recording } from "../lib/corpus.js";

@@ -12,7 +12,7 @@ import { fileURLToPath } from "node:url";
 import { promisify } from "node:util";
 import { pageTest } from "./lib/app.js";
 import { isolateNetwork, skip as lacksAgent } from "./lib/cloud_agent.js";
-import { claim, example, read, unclaimedBlocks } from "./lib/examples.js";
+import { claim, example, pages, read, unclaimedBlocks } from "./lib/examples.js";
 import { eventually } from "./lib/gateway.js";
 import { Server } from "./lib/server.js";
 import { Store, fixture } from "./lib/store.js";
@@ -25,7 +25,6 @@ isolateNetwork();
 /** A page, a language, and the file that runs every such block of that page. */
 const runElsewhere = [
   ["docs/reference/android.md", "sql", "test/t/060_android_manual.pl"],
-  ["docs/reference/cli.md", "console", "test/t/020_cli_analysis.pl"],
   ...["cloud-profiler", "retention", "store", "tasks"].map((page) =>
     [`docs/reference/${page}.md`, "sql", "test/t/013_store_manual.pl"]),
   ["docs/reference/operations.md", "sql", "test/t/052_shards_manual.pl"],
@@ -39,8 +38,6 @@ const runSingly = [
   ["README.md", " id | parent_id", "test/t/005_readme.pl"],
   ["docs/reference/install.md", "ALTER EXTENSION", "test/e2e/packaging.test.js"],
   ["docs/reference/recipes.md", "go build", "test/t/031_pgo_go.pl"],
-  ...["profilex gate", "pg_dump", "profilex events"].map((words) =>
-    ["docs/reference/recipes.md", words, "test/t/040_recipes.pl"]),
   ...["$ profilex gate", "status=0"].map((words) =>
     ["docs/reference/regressions.md", words, "test/t/025_cli_gate.pl"]),
 ];
@@ -64,10 +61,8 @@ const notRun = [
   ["docs/reference/install.md", "make deb", AS_ROOT],
   ["docs/reference/install.md", "docker compose", "needs a container engine"],
   ...["make bench", "workload/record.js"].map((words) =>
-    ["docs/reference/regressions.md", words, "is the method of a measurement, which takes minutes"]),
-  ["docs/reference/sharding.md", "make demo-cluster", "builds the checkout, and serves until it is stopped"],
-  ["docs/reference/sharding.md", "is not available", "is a message, which test/t/050_shards.pl provokes"],
-  ["docs/reference/skywalking.md", "-javaagent", "needs SkyWalking's agent, which no package source has"],
+    ["docs/reference/regressions.md", words, "is a measurement, which takes minutes"]),
+  ["docs/reference/skywalking.md", "-javaagent", "needs an agent that no package source has"],
 ];
 
 const JFR = fixture("ap45-jdk25-cpu-wall-alloc-lock.jfr.gz");
@@ -165,23 +160,6 @@ function examplesTest(name, examples, body, skip = false) {
   });
 }
 
-examplesTest("the command line", [
-  example("docs/reference/cli.md", "profilex events app.jfr", {
-    "make tools && sudo make install-tools": "",
-    "PGHOST=db.example.com": "",
-  }),
-  example("docs/reference/cli.md", "profilex ingest"),
-  example("docs/reference/cli.md", "profilex export"),
-], async ([analyse, ingest, exports]) => {
-  assert.match(await shell(analyse), /^EXECUTION_SAMPLE +cpu +2,097 .*781\.2 MB.*byte\[\]$/ms);
-  assert.match(written("app.html"), /Shop\.order/);
-  await shell(`mkdir recordings; cp app.jfr recordings; ${ingest}`);
-  assert.equal(await count("instance = 'pod-1' AND labels ->> 'region' = 'eu'"), 1);
-  await store.rows("UPDATE profilex.profiles SET started_at = '2025-03-02'");
-  assert.match(await shell(exports), /;Shop\.order.* \d+$/m);
-  assert.match(await shell("profilex events default.pgo"), / cpu +2,097 /);
-});
-
 examplesTest("a flame graph from psql", example("docs/reference/flamegraphs.md", "\\lo_import"),
   async (script) => {
     await psql(script);
@@ -201,10 +179,15 @@ examplesTest("the transforms' stacks, and joining generated names", [
   assert.equal(await stacksOf(query), "$Proxy 3\nmain;f 2\nmain;f;g;f;h 1\nmain;g 4\n");
 });
 
-examplesTest("the recipes' variables", example("docs/reference/recipes.md", "\\set service"), async (lines) =>
-  assert.equal(await psql(`${lines}SELECT :'service', isempty(:'during'::tstzrange)`), "shop|f\n"));
+examplesTest("the recipes' variables", example("docs/reference/recipes.md", "\\set service"),
+  async (lines) => {
+    const printed = await psql(`${lines}SELECT :'service', isempty(:'during'::tstzrange)`);
+    assert.equal(printed, "shop|f\n");
+  });
 
-examplesTest("an upload from a driver", example("docs/reference/store.md", "client.query"), async (code) => {
+const driver = example("docs/guide/3-store.md", "client.query");
+
+examplesTest("an upload from a driver", driver, async (code) => {
   write("upload.mjs", `import { readFile } from "node:fs/promises"; import pg from "pg";
     const client = new pg.Client(); await client.connect();
     ${code} console.log(rows[0].id); await client.end();`);
@@ -213,14 +196,14 @@ examplesTest("an upload from a driver", example("docs/reference/store.md", "clie
 });
 
 examplesTest("a gateway of one's own, and curl", [
-  example("docs/reference/gateway.md", "createuser", { "make tools && sudo make install-tools": "" }),
-  example("docs/reference/gateway.md", "@my.jfr", { "127.0.0.1:12800": "ADDRESS" }),
+  example("docs/guide/4-gateway.md", "createuser"),
+  example("docs/guide/4-gateway.md", "@app.jfr", { "127.0.0.1:12800": "ADDRESS" }),
   example("docs/reference/skywalking.md", "curl", { "127.0.0.1:12800": "ADDRESS" }),
   example("docs/reference/skywalking.md", '{"data"'),
 ], async ([gateway, upload, createTask, reply], context) => {
   const { http } = await serve(context, gateway);
   const timeless = (/** @type {string} */ json) => JSON.parse(json.replace(/\d{13}_/, ""));
-  await shell(`cp app.jfr my.jfr; ${upload.replace("ADDRESS", http)}`);
+  await shell(upload.replace("ADDRESS", http));
   assert.equal(await count("service = 'shop' AND format = 'jfr'"), 1);
   await store.rows("SELECT profilex.register_instance('demo', 'i1')");
   assert.deepEqual(timeless(await shell(createTask.replace("ADDRESS", http))), timeless(reply));
@@ -237,7 +220,7 @@ examplesTest("the service's options, with a certificate", [
     https://profiles.example.com/healthz`), "ok\n");
 });
 
-examplesTest("Pyroscope's client", example("docs/reference/gateway.md", "Pyroscope.init", {
+examplesTest("Pyroscope's client", example("docs/guide/4-gateway.md", "Pyroscope.init", {
   '"http://127.0.0.1:12800"': "process.argv[2]",
 }), async (code, context) => {
   const { http } = await serve(context, "profilex-gateway --agent-token-file agent.tokens");
@@ -249,7 +232,9 @@ examplesTest("Pyroscope's client", example("docs/reference/gateway.md", "Pyrosco
 
 examplesTest("Cloud Profiler's agent, and a refusal", [
   example("docs/reference/cloud-profiler.md", "openssl req", { "127.0.0.1:8443": "127.0.0.1:0" }),
-  example("docs/reference/cloud-profiler.md", "apiEndpoint", { "127.0.0.1:8443": "ADDRESS", TOKEN }),
+  example("docs/reference/cloud-profiler.md", "apiEndpoint", {
+    "127.0.0.1:8443": "ADDRESS", TOKEN,
+  }),
   example("docs/reference/cloud-profiler.md", "env -i", {
     "env -i": "env -i GCE_METADATA_HOST=$decoy", "mktemp -d": "mktemp -d -p .",
   }),
@@ -275,7 +260,7 @@ examplesTest("Cloud Profiler's agent, and a refusal", [
   assert.deepEqual(timeless(await shell(poll)), timeless(refusal));
 }, lacksAgent);
 
-examplesTest("a backup, restored on another server", example("docs/reference/store.md", "pg_dumpall", {
+examplesTest("a backup, restored elsewhere", example("docs/reference/store.md", "pg_dumpall", {
   "psql -f": "export PGHOST=$target; psql -f",
 }), async (script, context) => {
   const target = await Server.create("fsync = off");
@@ -301,6 +286,9 @@ pageTest("a viewer in another page", { tokens: [] }, async (page) => {
 });
 
 test("no example is left out", () => {
+  // test/t/006_guide.pl runs these, and compares the output.
+  for (const page of pages.filter((path) => path.startsWith("docs/guide/")))
+    claim(page, ({ language }) => ["console", "sql", "text"].includes(language));
   for (const [page, language] of runElsewhere)
     assert.ok(claim(page, (block) => block.language === language).length > 0, page);
   for (const [page, words] of [...runSingly, ...notRun]) example(page, words);

@@ -9,7 +9,13 @@ use Test::More;
 my $node = start_node('main');
 my $recording = bytea_of(fixture('ap45-jdk25-cpu-wall-alloc-lock.jfr.gz'));
 my @examples = map { slurp_file("docs/reference/$_.md") =~ /^```sql\n(.*?)^```$/gms } qw(store tasks cloud-profiler);
-my $output = $node->safe_psql('postgres', join "\n", "SELECT $recording AS recording \\gset", @examples);
+my $set_up = qq{
+	SELECT $recording AS recording \\gset
+	CREATE ROLE shop_team;
+	SELECT profilex.create_store(), profilex.ingest(:'recording', 'shop');
+	SELECT profilex.grant_access('shop_team', 'reader', '{shop,cart}');
+	SELECT role, level, services FROM profilex.list_access();};
+my $output = $node->safe_psql('postgres', join "\n", $set_up, @examples);
 
 like($output, qr/^shop_team\|reader\|\{cart,shop\}$/m, 'the grants');
 like($output, qr/\|60\|event=cpu,alloc,alloc=256k\|/, 'the command');
@@ -44,7 +50,7 @@ like(
 		$retention
 		SET ROLE shop_team;
 		SELECT profilex.weight(profile, event => 'cpu') FROM profilex.rollups WHERE is_day AND started_at = '2025-03-01'}),
-	qr/^longest_match\|.*^2097\z/ms,
-	'a year comes from rollups, which a policy of the same name opens');
+	qr/^2097\z/m,
+	'the scheduled call makes rollups, which a policy of the same name opens');
 
 done_testing();

@@ -191,12 +191,4 @@ fails(profilex('top', '-e', $name, $small), 2, qr/no event "\Q$shown\E"/, "so ar
 	like(output_of(qw(top -n0), $async), qr/Größe\.计算价格$/m, 'names are UTF-8 in the C locale');
 }
 
-# The manual's sessions are run where their files are.
-my %sessions = slurp_file('docs/reference/cli.md') =~ /^```console\n\$ profilex (.*?)\n(.*?)^```/msg;
-
-is(keys %sessions, 4, 'the manual shows four commands');
-chdir 'test/data' or die "chdir: $!";
-is(output_of(split ' '), $sessions{$_}, "the manual's $_") for sort keys %sessions;
-chdir '../..' or die "chdir: $!";
-
 done_testing();

@@ -3,10 +3,7 @@
 use strict;
 use warnings FATAL => 'all';
 
-use MIME::Base64 qw(encode_base64);
-use OrderRuns qw(folder_with_runs);
-use PostgreSQL::Test::Utils qw(slurp_file);
-use ProfilexProgram qw(write_file);
+use PostgreSQL::Test::Utils ();
 use ProfilexTest qw(fixture bytea_of);
 use Recipes;
 use Test::More;
@@ -215,21 +212,6 @@ subtest 'a mobile release' => sub {
 		't', 'an upload with no wall clock is dated by its arrival');
 };
 
-$recipes->gives('a file is sent from psql', 'longest_match|134',
-	'One file on a laptop', 'SELECT code_signature, self FROM recipe LIMIT 1',
-	file => encode_base64(slurp_file($async), ''));
-
-subtest 'one file on a laptop' => sub {
-	my $folder = PostgreSQL::Test::Utils::tempdir();
-
-	write_file("$folder/app.jfr", slurp_file($async));
-	like(
-		$recipes->run_commands('One file on a laptop', $folder)->{out},
-		qr/^EXECUTION_SAMPLE +cpu +2,097 .*^ *134 +6\.4% .* longest_match$/ms,
-		'its events and top functions are shown');
-	like(slurp_file("$folder/app.html"), qr/\A<!doctype html>.*"longest_match"/si, 'and its flame graph is saved');
-};
-
 subtest 'a branch' => sub {
 	my $recipe = 'Is this branch slower';
 	my %ci = (service => 'ci', base => 'main');
@@ -253,11 +235,6 @@ subtest 'a branch' => sub {
 		WHERE code_signature = 'Shop.order'}, %ci, target => 'slower');
 	like($recipes->errors($recipe, %ci, target => $_), qr/ERROR: +too few recordings/, "$_ is too little data")
 	  for qw(once heap unknown);
-
-	like($recipes->run_commands($recipe, folder_with_runs(main => 'unchanged', branch => 'unchanged'))->{out},
-		qr/\Apass/, 'the command passes equal runs');
-	ok(!eval { $recipes->run_commands($recipe, folder_with_runs(main => 'unchanged', branch => 'checksum')) },
-		'and fails slower ones');
 };
 
 subtest 'Grafana' => sub {
@@ -325,7 +302,7 @@ subtest 'a long history' => sub {
 };
 
 subtest 'sharing and restoring' => sub {
-	my $recipe = q{A team's services, and a backup};
+	my $dump = PostgreSQL::Test::Utils::tempdir() . '/dump';
 	my $data = bytea_of($async);
 
 	$recipes->sql(qq{
@@ -335,8 +312,9 @@ subtest 'sharing and restoring' => sub {
 		SELECT profilex.pin_baseline(s, 'all', NULL), profilex.create_task(s, '{a}', 60, '{CPU}')
 		FROM unnest('{ours,theirs}'::text[]) s;
 		CALL profilex.maintain()});
-	$recipes->run($recipe, 'TABLE recipe', team => 'team', services => '{ours}');
-	$recipes->run_commands($recipe, PostgreSQL::Test::Utils::tempdir);
+	$recipes->sql(q{SELECT profilex.grant_access('team', 'reader', '{ours}'); CREATE DATABASE restored});
+	$recipes->node->command_ok([ qw(pg_dump -Fd -j4 -f), $dump, 'postgres' ], 'a dump');
+	$recipes->node->command_ok([ qw(pg_restore -j4 -d restored), $dump ], 'is restored');
 
 	my @relations = qw(profiles rollups baselines retentions expired_ranges tasks task_progress);
 	my $services = join ' UNION ALL ', map { "SELECT string_agg(DISTINCT service, ',') FROM profilex.$_" } @relations;
