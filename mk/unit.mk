@@ -8,7 +8,7 @@ UNIT_SHARED_OBJS = $(patsubst %.c,build/unit/%.o,$(CORE_SRCS) $(GATEWAY_PARSER_S
 	$(PROTO_SRCS) $(UNIT_SUPPORT_SRCS))
 UNIT_OBJS = $(UNIT_SHARED_OBJS) $(UNIT_SRCS:%.c=build/unit/%.o)
 
-UNIT_CPPFLAGS = -D_GNU_SOURCE -Isrc -Ibuild -Itest/unit
+UNIT_CPPFLAGS = -D_GNU_SOURCE -DUSE_ASSERT_CHECKING -Isrc -Ibuild -Itest/unit
 UNIT_CFLAGS = -std=gnu11 -Wall -g1 -O1 -fno-omit-frame-pointer -fno-strict-aliasing \
 	-fsanitize=address,undefined -fno-sanitize-recover=all
 

@@ -5,7 +5,7 @@ import { join, littleEndian, repeat, series, sized, sizeOf, varint, zstdFrame } 
 /** @typedef {import("./bytes.js").Piece} Piece */
 /** @typedef {number | ((i: number) => number)} Values a constant, or by place; below 2^32 */
 /** @typedef {{count: number, bytes: Piece[]}} Table */
-/** @typedef {{stacks: number, nodes: number, bytes: Piece[]}} Tree every stack has weight 1 */
+/** @typedef {{stacks: number, nodes: number, bytes: Piece[]}} Tree */
 
 const BATCH = 1 << 17;
 const PIECE = 1 << 20;
@@ -74,9 +74,14 @@ function firstThen(count, first, later) {
  * @param {Values} descent @param {Values} steps @returns {Tree}
  */
 function tree(stacks, nodes, climb, descent, steps) {
+  const columns = [column(stacks, climb), column(stacks, descent), column(nodes, steps)];
+  return { stacks, nodes, bytes: [varint(stacks), varint(nodes), ...columns] };
+}
+
+/** Every stack of table 0 has one sample, of weight 1. @param {number} stacks */
+function weights(stacks) {
   const one = column(stacks, 2);
-  const bytes = [column(stacks, climb), column(stacks, descent), one, one, column(nodes, steps)];
-  return { stacks, nodes, bytes };
+  return [varint(0), varint(1), column(stacks, 0), one, one];
 }
 
 /** One stack. @param {number} depth */
@@ -149,7 +154,7 @@ function rows(count, stacks, contextCount, gapUs) {
 }
 
 /**
- * A frame for each name, and the same tree and samples in each series.
+ * A frame for each name, one table of stacks, and the same weights and samples in each series.
  * @param {Table} texts @param {Tree} shape
  * @param {{rowCount?: number, threads?: Table, gapUs?: number, seriesCount?: number}} more
  */
@@ -160,23 +165,24 @@ function value(texts, shape, more = {}) {
   const signed = (...numbers) => numbers.flatMap((number) => varint(2 * number));
   const figures = signed(0, 1, 0, shape.stacks, shape.stacks, 1, 0, shape.stacks, shape.nodes);
   const events = series(seriesCount, (i) => [
-    ...join(...sized(`e${1e5 + i}`), ...sized("count"), figures, signed(rowCount)),
+    ...join(...sized(`e${1e5 + i}`), ...sized("count"), figures, signed(rowCount, 0, 0, 1, 0)),
   ]);
   const zeros = repeat(4, column(texts.count, 0));
   /** @param {number} type @param {number} times @param {Piece[]} content */
   const section = (type, times, content) => ({ type, times, bytes: join(...content) });
   const sections = [
-    section(1, 1, [signed(31), [0, 0], signed(0, 1e9, 0, 0, 0, seriesCount), events]),
+    section(1, 1, [signed(63), [0, 0], signed(0, 1e9, 0, 0, 0, seriesCount), events]),
     section(2, 1, texts.bytes),
-    section(3, 1, [varint(texts.count), column(texts.count, firstThen(1, 0, 1)), zeros]),
-    section(4, seriesCount, shape.bytes),
+    section(3, 1, [varint(texts.count), column(texts.count, firstThen(1, 0, 1)), zeros, [0, 0]]),
+    section(4, 1, shape.bytes),
     section(5, 1, threads.bytes),
     section(6, seriesCount, rows(rowCount, shape.stacks, threads.count, gapUs)),
+    section(7, seriesCount, weights(shape.stacks)),
   ];
   const directory = sections.map(({ type, times, bytes }) =>
     series(times, (i) => [type, 0, ...littleEndian(i, 2), ...littleEndian(bytes.length, 4)]),
   );
-  return ["\x89PXP\x01\0\0\0", littleEndian(sizeOf(directory) / 8, 4), ...directory, ...sections];
+  return ["\x89PXP\x02\0\0\0", littleEndian(sizeOf(directory) / 8, 4), ...directory, ...sections];
 }
 
 const few = () => names(2, 4);

@@ -180,6 +180,7 @@ find_slot(px_arena *arena, px_series_state *state, uint32_t node, int64_t first_
 
 	if (px_unlikely(slot == fresh))
 	{
+		px_assert(node != PX_ROOT && node != PX_NONE);
 		px_check_ceiling(arena->host, "number of stacks", fresh + 1, PX_MAX_STACKS);
 		state->stacks = px_reserve(arena, state->stacks, fresh + 1, sizeof(px_stack_totals));
 		state->stacks[fresh] = (px_stack_totals){.node = node, .first_weight = first_weight};
@@ -202,6 +203,7 @@ px_builder_add_stack(px_builder *builder, uint32_t series, uint32_t node, int64_
 	px_series_state *state = &builder->states[series];
 	uint32_t slot = find_slot(builder->arena, state, node, weight);
 
+	px_assert(series < builder->state_count);
 	add_to_totals(builder->arena->host, &state->stacks[slot], samples, weight);
 }
 
@@ -223,6 +225,7 @@ px_builder_add_to_slots(px_builder *builder, uint32_t series, const px_sample *s
 	px_stack_totals *stacks = state->stacks;
 	int64_t base_weights[PX_SAMPLE_BATCH];
 
+	px_assert(series < builder->state_count && count <= PX_SAMPLE_BATCH);
 	px_spend(host, count + 1, PX_PRICE_ITEM);
 	for (uint32_t i = 0; i < count; i++)
 	{

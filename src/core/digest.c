@@ -64,6 +64,9 @@ hash_frames(px_profile *profile)
 		hashes[i] = chain(chain(name_hashes[frame->name], name_hashes[frame->module]),
 						  chain(name_hashes[frame->file],
 								numbers(frame->start_line, 2 * frame->type + frame->is_inlined)));
+		if (frame->build_id != 0)
+			hashes[i] =
+				chain(hashes[i], chain(name_hashes[frame->build_id], numbers(frame->offset, 0)));
 	}
 	return hashes;
 }

@@ -20,11 +20,22 @@ import_name(px_importer *importer, uint32_t name)
 	return importer->name_ids[name];
 }
 
+static bool
+is_own_name(const px_importer *importer, const px_frame *frame, uint32_t name)
+{
+	return px_text_equal(px_string(px_profile_names(importer->profile), frame->name),
+						 px_dict_get(&importer->builder->names, name));
+}
+
 void
 px_import_frame(px_importer *importer, uint32_t frame, uint32_t name)
 {
 	px_frame content = px_profile_frames(importer->profile)->items[frame];
 
+	if (content.build_id != 0 && name != PX_NONE && !is_own_name(importer, &content, name))
+		content.offset = content.build_id = 0;
+	if (content.build_id != 0)
+		content.build_id = import_name(importer, content.build_id);
 	content.name = name != PX_NONE ? name : import_name(importer, content.name);
 	content.module = import_name(importer, content.module);
 	content.file = import_name(importer, content.file);

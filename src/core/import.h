@@ -16,7 +16,10 @@ typedef struct px_importer
 /* Its memory is in the profile's arena. */
 extern px_importer px_import_start(px_builder *builder, px_profile *profile);
 
-/* Imports a frame under "name", one of the builder's, or under its own if that is PX_NONE. */
+/*
+ * Imports a frame under "name", one of the builder's, or under its own if that is PX_NONE.  A frame
+ * that gets another name is no longer nameless, and drops its build id.
+ */
 extern void px_import_frame(px_importer *importer, uint32_t frame, uint32_t name);
 
 /* The child of "parent", in the builder's tree, that a stored step leads to. */

@@ -3,8 +3,32 @@
 
 #include "core/import.h"
 
+/* The node that each of the table's stacks is in the merge. */
+static uint32_t *
+import_table(px_importer *importer, uint32_t number)
+{
+	px_table_reader table;
+	uint32_t *nodes;
+
+	px_profile_table(importer->profile, number, &table);
+	px_spend(importer->profile->arena->host, table.unread.nodes, PX_PRICE_LOOKUP);
+	px_spend(importer->profile->arena->host, table.unread.stacks, PX_PRICE_ROW);
+	nodes = px_alloc(importer->profile->arena, table.unread.stacks, sizeof(uint32_t));
+	for (uint32_t place = 0; px_next_path(&table); place++)
+	{
+		uint32_t node = table.path[table.shared].node;
+		px_step *last = &table.path[table.depth];
+
+		for (px_step *step = &table.path[table.shared + 1]; step <= last; step++)
+			step->node = node = px_import_step(importer, node, step);
+		nodes[place] = node;
+	}
+	return nodes;
+}
+
+/* "tables" has what import_table gave for each, or NULL so far. */
 static void
-add_series(px_importer *importer, uint32_t from)
+add_series(px_importer *importer, uint32_t from, uint32_t **tables)
 {
 	px_builder *merged = importer->builder;
 	px_profile *profile = importer->profile;
@@ -12,19 +36,15 @@ add_series(px_importer *importer, uint32_t from)
 	const px_series *source = &profile->summary.series[from];
 	uint32_t to = px_builder_series(merged, source);
 	px_series *target = &merged->states[to].series;
-	px_stack_reader stacks;
+	px_weight_reader stacks;
 
 	px_series_add_recordings(host, target, source);
-	px_profile_stacks(profile, from, &stacks);
-	while (px_next_stack(&stacks))
-	{
-		uint32_t node = stacks.path[stacks.shared].node;
-		px_step *last = &stacks.path[stacks.depth];
-
-		for (px_step *step = &stacks.path[stacks.shared + 1]; step <= last; step++)
-			step->node = node = px_import_step(importer, node, step);
-		px_builder_add_stack(merged, to, node, stacks.samples, stacks.weight);
-	}
+	px_profile_weights(profile, from, &stacks);
+	if (tables[stacks.table] == NULL)
+		tables[stacks.table] = import_table(importer, stacks.table);
+	while (px_next_weight(&stacks))
+		px_builder_add_stack(merged, to, tables[stacks.table][stacks.place], stacks.samples,
+							 stacks.weight);
 }
 
 static void
@@ -75,21 +95,20 @@ pay_for_merging(px_profile *profile)
 	px_spend(host, names->bytes.size, PX_PRICE_SCANNED_BYTE);
 	px_spend(host, (uint64_t) names->count + px_profile_frames(profile)->count, PX_PRICE_ROW);
 	for (uint32_t i = 0; i < profile->summary.series_count; i++)
-	{
-		px_spend(host, profile->summary.series[i].node_count, PX_PRICE_LOOKUP);
-		px_spend(host, 2 * (uint64_t) profile->summary.series[i].stack_count, PX_PRICE_ROW);
-	}
+		px_spend(host, profile->summary.series[i].stack_count, PX_PRICE_ROW);
 }
 
 void
 px_merge_add(px_builder *merged, px_profile *profile)
 {
 	px_importer importer = px_import_start(merged, profile);
+	uint32_t **tables =
+		px_alloc_zeroed(profile->arena, profile->summary.series_count, sizeof(uint32_t *));
 
 	pay_for_merging(profile);
 	add_summary(merged->arena->host, &merged->summary, &profile->summary);
 	for (uint32_t series = 0; series < profile->summary.series_count; series++)
-		add_series(&importer, series);
+		add_series(&importer, series, tables);
 }
 
 px_builder *

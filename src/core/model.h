@@ -46,6 +46,10 @@ typedef struct px_frame
 	uint32_t start_line;
 	uint16_t type; /* a px_frame_type */
 	uint16_t is_inlined;
+
+	/* Of a frame that is named after its address, so that symbols can be found for it later. */
+	uint32_t build_id; /* of its module, as the recorder wrote it; 0 if unknown */
+	uint64_t offset;   /* in the module's file; 0 without a build id */
 } px_frame;
 
 typedef struct px_pair
@@ -105,7 +109,7 @@ typedef struct px_series
 	int64_t kind_duration_us;
 
 	uint32_t stack_count;
-	uint32_t node_count;
+	uint32_t node_count; /* of its table of stacks, which other series may share */
 	uint32_t row_count;
 } px_series;
 

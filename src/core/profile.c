@@ -1,6 +1,7 @@
 /* Sections of a stored value on demand, and the validator that asks for them all. */
 #include "core/profile.h"
 
+#include "core/stored/form1.h"
 #include "core/stored/name_table.h"
 #include "core/stored/summary_section.h"
 
@@ -11,9 +12,11 @@ typedef struct stack_sums
 } stack_sums;
 
 static px_cursor
-section(const px_profile *profile, px_section_type type, uint32_t series)
+section(const px_profile *profile, px_section_type type, uint32_t number)
 {
-	return px_container_section(&profile->container, type, series);
+	if (profile->container.version == 1)
+		return px_form1_section(&profile->container, &profile->summary, type, number);
+	return px_container_section(&profile->container, type, number);
 }
 
 px_profile *
@@ -50,11 +53,78 @@ px_profile_frames(px_profile *profile)
 	return &profile->frames;
 }
 
+static px_cursor
+table_section(px_profile *profile, uint32_t table)
+{
+	if (profile->tables == NULL)
+		profile->tables =
+			px_alloc_zeroed(profile->arena, profile->summary.series_count, sizeof(px_cursor));
+	if (profile->tables[table].input == NULL)
+		profile->tables[table] = section(profile, PX_SECTION_STACKS, table);
+	return profile->tables[table];
+}
+
+void
+px_profile_table(px_profile *profile, uint32_t table, px_table_reader *reader)
+{
+	uint32_t frame_count = px_profile_frames(profile)->count;
+
+	px_table_reader_open(reader, &profile->unpacker, table_section(profile, table), frame_count);
+}
+
+void
+px_profile_weights(px_profile *profile, uint32_t series, px_weight_reader *reader)
+{
+	const px_summary *summary = &profile->summary;
+	px_cursor table;
+	px_table_size size;
+
+	px_weight_reader_open(reader, &profile->unpacker, section(profile, PX_SECTION_WEIGHTS, series),
+						  &summary->series[series], summary->series_count);
+	table = table_section(profile, reader->table);
+	size = px_read_table_size(&table);
+	if (size.nodes != summary->series[series].node_count)
+		px_malformed(table.input, table.at, "a table of stacks differs from its series' summary");
+	reader->table_stacks = size.stacks;
+}
+
 void
 px_profile_stacks(px_profile *profile, uint32_t series, px_stack_reader *reader)
 {
-	px_stack_reader_open(reader, &profile->unpacker, section(profile, PX_SECTION_TREE, series),
-						 &profile->summary.series[series], px_profile_frames(profile)->count);
+	px_profile_weights(profile, series, &reader->weights);
+	px_profile_table(profile, reader->weights.table, &reader->table);
+	reader->path = reader->table.path;
+	reader->depth = reader->shared = 0;
+}
+
+static void
+read_to_end(px_table_reader *table)
+{
+	while (px_next_path(table))
+		continue;
+}
+
+bool
+px_next_stack(px_stack_reader *reader)
+{
+	px_table_reader *table = &reader->table;
+	px_weight_reader *weights = &reader->weights;
+
+	if (!px_next_weight(weights))
+	{
+		read_to_end(table);
+		return false;
+	}
+	reader->shared = reader->depth;
+	while (weights->table_stacks - table->unread.stacks <= weights->place && px_next_path(table))
+		if (table->shared < reader->shared)
+			reader->shared = table->shared;
+	reader->path = table->path;
+	reader->depth = table->depth;
+	reader->samples = weights->samples;
+	reader->weight = weights->weight;
+	px_assert(reader->shared < reader->depth);
+	return true;
 }
 
 const px_contexts *
@@ -102,6 +172,25 @@ sum_samples_by_stack(px_profile *profile, uint32_t series, uint32_t context_coun
 	return sums;
 }
 
+/* Each table is read once, however many series share it, so that the ceilings bound this work. */
+static void
+validate_tables(px_profile *profile)
+{
+	uint64_t stack_count = 0;
+
+	for (uint32_t i = 0; i < profile->summary.series_count; i++)
+	{
+		px_table_reader table;
+
+		if (profile->tables[i].input == NULL)
+			continue;
+		px_profile_table(profile, i, &table);
+		px_check_ceiling(profile->arena->host, "number of stacks",
+						 stack_count += table.unread.stacks, PX_MAX_STACKS);
+		read_to_end(&table);
+	}
+}
+
 void
 px_profile_validate(px_profile *profile)
 {
@@ -116,14 +205,15 @@ px_profile_validate(px_profile *profile)
 	{
 		stack_sums *sums =
 			has_samples ? sum_samples_by_stack(profile, series, context_count) : NULL;
-		px_stack_reader stacks;
+		px_weight_reader stacks;
 
-		px_profile_stacks(profile, series, &stacks);
-		for (uint32_t i = 0; px_next_stack(&stacks); i++)
+		px_profile_weights(profile, series, &stacks);
+		for (uint32_t i = 0; px_next_weight(&stacks); i++)
 			if (sums && (sums[i].samples != (uint64_t) stacks.samples ||
 						 sums[i].weight != (uint64_t) stacks.weight))
-				px_column_fail(&stacks.columns[PX_TREE_WEIGHT],
+				px_column_fail(&stacks.weight_column,
 							   "a stack's samples do not add up to its totals");
 		px_free(profile->arena, sums);
 	}
+	validate_tables(profile);
 }

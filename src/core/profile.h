@@ -10,7 +10,8 @@
 #include "core/stored/context_section.h"
 #include "core/stored/frame_section.h"
 #include "core/stored/sample_section.h"
-#include "core/stored/tree_section.h"
+#include "core/stored/stack_section.h"
+#include "core/stored/weight_section.h"
 
 typedef struct px_profile
 {
@@ -23,13 +24,37 @@ typedef struct px_profile
 	px_strings names;
 	px_frames frames;
 	px_contexts contexts;
+	px_cursor *tables; /* by number; "input" is NULL until one is fetched */
 } px_profile;
+
+/*
+ * The stacks of one series, in preorder.  After px_next_stack, the stack is path[1 .. depth], and
+ * path[1 .. shared] is as it was before.
+ */
+typedef struct px_stack_reader
+{
+	px_step *path; /* path[0] is the root, whose node is 0 */
+	uint32_t depth;
+	uint32_t shared;
+	int64_t samples;
+	int64_t weight;
+
+	px_table_reader table;
+	px_weight_reader weights;
+} px_stack_reader;
 
 extern px_profile *px_profile_open(px_arena *arena, const px_source *source);
 
 extern const px_strings *px_profile_names(px_profile *profile);
 extern const px_frames *px_profile_frames(px_profile *profile);
 extern void px_profile_stacks(px_profile *profile, uint32_t series, px_stack_reader *reader);
+
+/* After the last stack, checks the totals, frees the reader and returns false. */
+extern bool px_next_stack(px_stack_reader *reader);
+
+/* The two halves of the above, for a caller that reads a table once for all its series. */
+extern void px_profile_weights(px_profile *profile, uint32_t series, px_weight_reader *reader);
+extern void px_profile_table(px_profile *profile, uint32_t table, px_table_reader *reader);
 
 /* These fail, with a hint, if the profile has no single samples. */
 extern const px_contexts *px_profile_contexts(px_profile *profile);

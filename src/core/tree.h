@@ -47,6 +47,7 @@ px_tree_child(px_tree *tree, uint32_t parent, uint32_t frame, uint32_t line)
 	uint32_t fresh = tree->count;
 	px_arena *arena;
 
+	px_assert(parent < fresh);
 	if (parent + 1 < fresh)
 	{
 		const px_node *next = &tree->nodes[parent + 1];

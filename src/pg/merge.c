@@ -34,7 +34,7 @@ px_builder_datum(const px_builder *merged)
 
 	scratch->host.memory_used = merged->arena->host->memory_used;
 	scratch->host.limits.max_work = merged->arena->host->limits.max_work;
-	value = px_bytes_datum(px_write_profile(&scratch->arena, merged));
+	value = px_written_datum(px_write_profile(&scratch->arena, merged));
 	px_scope_end(scratch);
 	return value;
 }

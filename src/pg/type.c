@@ -10,11 +10,31 @@
 #include "pg/datum.h"
 #include "pg/type.h"
 
+static void
+validate(px_bytes value)
+{
+	px_source source = px_source_of(value);
+	px_scope *scope = px_scope_begin();
+
+	px_scope_lift_limits(scope);
+	px_profile_validate(px_profile_open(&scope->arena, &source));
+	px_scope_end(scope);
+}
+
+Datum
+px_written_datum(px_bytes value)
+{
+#ifdef USE_ASSERT_CHECKING
+	validate(value);
+#endif
+	return px_bytes_datum(value);
+}
+
 static Datum
 parse(px_bytes data, const px_parse_options *options)
 {
 	px_scope *scope = px_scope_begin();
-	Datum profile = px_bytes_datum(px_parse(&scope->arena, data, options));
+	Datum profile = px_written_datum(px_parse(&scope->arena, data, options));
 
 	px_scope_end(scope);
 	return profile;
@@ -23,15 +43,9 @@ parse(px_bytes data, const px_parse_options *options)
 Datum
 px_accept_profile(px_bytes bytes)
 {
-	px_source source = px_source_of(bytes);
-	px_scope *scope;
-
 	if (!px_has_stored_magic(bytes))
 		return parse(bytes, &(px_parse_options){0});
-	scope = px_scope_begin();
-	px_scope_lift_limits(scope);
-	px_profile_validate(px_profile_open(&scope->arena, &source));
-	px_scope_end(scope);
+	validate(bytes);
 	return px_bytes_datum(bytes);
 }
 

@@ -168,9 +168,10 @@ names_other_frames_by_address(void **state)
 {
 	draft *to = start_simple(state);
 
-	put_record(&to->fields, PPROF_MAPPINGS, NUMBERS(1, 0x1000, 0, 0x20, text(to, "/lib/a.so")));
+	put_record(&to->fields, PPROF_MAPPINGS,
+			   NUMBERS(1, 0x1000, 0, 0x20, text(to, "/lib/a.so"), text(to, "4f2a")));
 	put_record(&to->fields, PPROF_MAPPINGS, NUMBERS(2, 0, 0, 0, text(to, "C:\\bin\\b.dll")));
-	put_record(&to->fields, PPROF_MAPPINGS, NUMBERS(3, 0x1000));
+	put_record(&to->fields, PPROF_MAPPINGS, NUMBERS(3, 0x1000, 0, 0, 0, text(to, "77")));
 	put_function(to, 2, "", "", 0);
 	put_location(to, 2, 1, 0x10AB, NULL, 0);
 	put_location(to, 3, 2, 0x5, NUMBERS(2, 0));
@@ -180,6 +181,7 @@ names_other_frames_by_address(void **state)
 	put_sample(to, NUMBERS(6, 5, 4, 3, 2), NUMBERS(1));
 	assert_string_equal(stacks_by(to, PX_BY_FUNCTION), "a.so+0xcb;b.dll+0x5;0xfff;0x1001;0x6 1\n");
 	assert_string_equal(stacks_by(to, PX_BY_MODULE), "a.so;b.dll;a.so;[unknown] 1\n");
+	assert_string_equal(test_show_build_ids(parse(to)), "0x1001 77 1\na.so+0xcb 4f2a cb\n");
 }
 
 static void

@@ -13,7 +13,7 @@ typedef struct spied_value
 	test_host *test;
 	px_bytes bytes;
 	const px_container *container;
-	bool was_fetched[16];
+	bool was_fetched[32];
 } spied_value;
 
 static px_bytes
@@ -43,9 +43,10 @@ static const char *
 show_fetched(const spied_value *value)
 {
 	static const char *const names[] = {
-		[PX_SECTION_SUMMARY] = "summary",	[PX_SECTION_NAMES] = "names",
-		[PX_SECTION_FRAMES] = "frames",		[PX_SECTION_TREE] = "tree",
-		[PX_SECTION_CONTEXTS] = "contexts", [PX_SECTION_SAMPLES] = "samples",
+		[PX_SECTION_SUMMARY] = "summary", [PX_SECTION_NAMES] = "names",
+		[PX_SECTION_FRAMES] = "frames",	  [PX_SECTION_STACKS] = "stacks",
+		[PX_SECTION_WEIGHTS] = "weights", [PX_SECTION_CONTEXTS] = "contexts",
+		[PX_SECTION_SAMPLES] = "samples",
 	};
 	const char *list = "";
 
@@ -70,9 +71,10 @@ a_query_fetches_only_what_it_reads(void **state)
 	assert_string_equal(test_show_events(profile), test_show_events(whole));
 	assert_string_equal(show_fetched(&value), "summary ");
 	assert_string_equal(test_show_stacks(profile, "lock"), test_show_stacks(whole, "lock"));
-	assert_string_equal(show_fetched(&value), "summary names frames tree ");
+	assert_string_equal(show_fetched(&value), "summary names frames stacks weights ");
 	assert_string_equal(test_show_samples(profile, "lock"), test_show_samples(whole, "lock"));
-	assert_string_equal(show_fetched(&value), "summary names frames tree contexts samples ");
+	assert_string_equal(show_fetched(&value),
+						"summary names frames stacks contexts samples weights ");
 }
 
 /* Puts a value together from its summary, which may have been changed, and its other sections. */
@@ -85,15 +87,15 @@ reassemble(const px_profile *profile, const px_profile *source_of_samples)
 	{
 		const px_section *section = &profile->container.sections[i];
 		const px_profile *from = section->type == PX_SECTION_SAMPLES ? source_of_samples : profile;
-		px_cursor content = px_container_section(&from->container, section->type, section->series);
+		px_cursor content = px_container_section(&from->container, section->type, section->number);
 
 		if (section->type == PX_SECTION_SUMMARY)
 			px_write_summary(&writer.body, &profile->summary);
 		else
 			px_put(&writer.body, content.at, px_left(&content));
-		px_container_end_section(&writer, section->type, section->series);
+		px_container_end_section(&writer, section->type, section->number);
 	}
-	return px_container_finish(&writer);
+	return px_container_finish(&writer, PX_FORMAT_VERSION);
 }
 
 /* Makes the nth wrong claim, and tells whether there is one. */
@@ -260,27 +262,26 @@ chain_section(test_host *test, uint32_t depth, uint32_t unseen)
 {
 	px_builder *builder = px_builder_create(&test->arena, false);
 	px_buffer section = {&test->arena};
-	px_stack_writer writer;
+	px_table_writer writer;
 
-	px_stack_writer_start(&writer, &builder->packer, 1);
+	px_table_writer_start(&writer, &builder->packer, 1);
 	writer.depth -= unseen;
-	px_put_stack(&writer, 0, depth, 0, 0);
+	px_put_stack(&writer, 0, depth);
 	for (uint32_t i = 0; i < depth; i++)
 		px_put_step(&writer, 0, 0);
-	px_stack_writer_finish(&writer, &section);
+	px_table_writer_finish(&writer, &section);
 	return px_buffer_bytes(&section);
 }
 
 static uint32_t
-read_chain(test_host *test, px_bytes section, uint32_t depth)
+read_chain(test_host *test, px_bytes section)
 {
 	px_input input = {&test->host, "malformed", PX_MALFORMED, section};
 	px_unpacker unpacker = {&test->arena};
-	px_stack_reader reader;
+	px_table_reader reader;
 
-	px_stack_reader_open(&reader, &unpacker, px_cursor_of(&input),
-						 &(px_series){.stack_count = 1, .node_count = depth}, 1);
-	assert_true(px_next_stack(&reader));
+	px_table_reader_open(&reader, &unpacker, px_cursor_of(&input), 1);
+	assert_true(px_next_path(&reader));
 	return reader.depth;
 }
 
@@ -290,9 +291,9 @@ a_stack_has_a_ceiling_on_its_depth(void **state)
 	test_host *test = *state;
 	const uint32_t most = 1 << 23;
 
-	assert_int_equal(read_chain(test, chain_section(test, most, 0), most), most);
+	assert_int_equal(read_chain(test, chain_section(test, most, 0)), most);
 	assert_fails(test, chain_section(test, most + 1, 0), PX_LIMIT, "depth of a stack");
-	assert_fails(test, read_chain(test, chain_section(test, most + 1, 1), most + 1), PX_MALFORMED,
+	assert_fails(test, read_chain(test, chain_section(test, most + 1, 1)), PX_MALFORMED,
 				 "too deep");
 }
 

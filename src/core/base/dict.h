@@ -50,8 +50,10 @@ px_dict_add_record(px_dict *dict, const void *record, size_t size)
 PX_INLINE px_text
 px_string(const px_strings *strings, uint32_t id)
 {
-	uint32_t start = strings->starts[id];
+	uint32_t start;
 
+	px_assert(id < strings->count);
+	start = strings->starts[id];
 	return (px_text){(const char *) strings->bytes.data + start, strings->starts[id + 1] - start};
 }
 

@@ -20,6 +20,14 @@
 #define px_unlikely(condition) __builtin_expect(!!(condition), 0)
 #define px_lengthof(array) (sizeof(array) / sizeof((array)[0]))
 
+/* For what no input can make false.  The switch is the server's own. */
+#ifdef USE_ASSERT_CHECKING
+#include <assert.h>
+#define px_assert(condition) assert(condition)
+#else
+#define px_assert(condition) ((void) 0)
+#endif
+
 /* "No such item", wherever items are numbered with 32 bits. */
 #define PX_NONE UINT32_MAX
 
@@ -119,6 +127,12 @@ px_check_input_size(px_host *host, uint64_t size)
 	if (px_unlikely(size > host->limits.max_input_size))
 		px_fail_limit(host, "input size in bytes", size, host->limits.max_input_size,
 					  "profilex.max_input_size");
+}
+
+PX_INLINE uint64_t
+px_magnitude(int64_t value)
+{
+	return value < 0 ? -(uint64_t) value : (uint64_t) value;
 }
 
 PX_INLINE int64_t

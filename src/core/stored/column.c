@@ -131,6 +131,21 @@ px_column_finish(px_column_writer *column, px_buffer *out)
 }
 
 void
+px_put_zero_column(px_buffer *out, size_t count)
+{
+	px_buffer batches = {out->arena};
+
+	for (size_t done = 0; done < count; done += PLANES_BATCH_VALUES)
+	{
+		px_put_varint(&batches,
+					  count - done < PLANES_BATCH_VALUES ? count - done : PLANES_BATCH_VALUES);
+		px_put_byte(&batches, 0);
+	}
+	px_put_sized(out, px_buffer_text(&batches));
+	px_buffer_free(&batches);
+}
+
+void
 px_column_open(px_column_reader *column, px_unpacker *unpacker, px_cursor *cursor)
 {
 	*column = (px_column_reader){

@@ -55,6 +55,9 @@ extern void px_column_make_room(px_column_writer *column, size_t count);
 /* Appends the column to "out" and frees it. */
 extern void px_column_finish(px_column_writer *column, px_buffer *out);
 
+/* Appends a whole column of so many zeros. */
+extern void px_put_zero_column(px_buffer *out, size_t count);
+
 /* Moves "cursor" past the column. */
 extern void px_column_open(px_column_reader *column, px_unpacker *unpacker, px_cursor *cursor);
 extern void px_column_read_batch(px_column_reader *column);
@@ -67,6 +70,7 @@ extern void px_column_close(px_column_reader *column);
 PX_INLINE uint64_t *
 px_column_extend(px_column_writer *column, size_t count)
 {
+	px_assert(count <= PX_COLUMN_RUN);
 	if (px_unlikely(column->run_count + count > column->run_capacity))
 		px_column_make_room(column, count);
 	column->run_count += count;

@@ -30,7 +30,7 @@ fetch(const px_container *container, size_t offset, size_t size)
 }
 
 static uint32_t
-read_header(const px_container *container)
+read_header(px_container *container)
 {
 	size_t size = container->source.size;
 	px_cursor header = fetch(container, 0, size < HEADER_SIZE ? size : HEADER_SIZE);
@@ -40,10 +40,12 @@ read_header(const px_container *container)
 	if (!px_has_stored_magic(px_read_bytes(&header, MAGIC.size)))
 		px_malformed(header.input, header.input->bytes.data, "the magic number is wrong");
 	version = px_read_little_endian(&header, 2);
-	if (version != PX_FORMAT_VERSION)
+	if (version < 1 || version > PX_FORMAT_VERSION)
 		px_fail(header.input->host, PX_UNSUPPORTED, "profile value has an unknown format version",
-				"Upgrade profilex.", "The value has version %" PRIu64 "; this release reads %d.",
-				version, PX_FORMAT_VERSION);
+				"Upgrade profilex.",
+				"The value has version %" PRIu64 "; this release reads 1 to %d.", version,
+				PX_FORMAT_VERSION);
+	container->version = version;
 	if (px_read_little_endian(&header, 2) != 0)
 		px_malformed(header.input, header.at - 2, "a reserved field is not zero");
 	count = px_read_little_endian(&header, 4);
@@ -55,7 +57,7 @@ read_header(const px_container *container)
 static uint32_t
 section_key(const px_section *section)
 {
-	return (uint32_t) section->type << 16 | section->series;
+	return (uint32_t) section->type << 16 | section->number;
 }
 
 void
@@ -80,7 +82,7 @@ px_container_open(px_container *container, px_arena *arena, const px_source *sou
 
 		px_poll(arena->host);
 		section->type = px_read_little_endian(&directory, 2);
-		section->series = px_read_little_endian(&directory, 2);
+		section->number = px_read_little_endian(&directory, 2);
 		section->size = px_read_little_endian(&directory, 4);
 		section->offset = offset;
 		if (i > 0 && section_key(section) <= section_key(section - 1))
@@ -95,9 +97,9 @@ px_container_open(px_container *container, px_arena *arena, const px_source *sou
 }
 
 px_cursor
-px_container_section(const px_container *container, px_section_type type, uint32_t series)
+px_container_section(const px_container *container, px_section_type type, uint32_t number)
 {
-	uint32_t wanted = section_key(&(px_section){type, series});
+	uint32_t wanted = section_key(&(px_section){type, number});
 	uint32_t low = 0;
 	uint32_t high = container->section_count;
 	px_cursor directory;
@@ -115,14 +117,14 @@ px_container_section(const px_container *container, px_section_type type, uint32
 			high = middle;
 	}
 	directory = fetch(container, HEADER_SIZE, 0);
-	px_malformed(directory.input, directory.at, "section %d of series %u is missing", type, series);
+	px_malformed(directory.input, directory.at, "section %d, number %u, is missing", type, number);
 }
 
 void
-px_container_end_section(px_container_writer *writer, px_section_type type, uint32_t series)
+px_container_end_section(px_container_writer *writer, px_section_type type, uint32_t number)
 {
 	px_put_fixed(&writer->directory, type, 2);
-	px_put_fixed(&writer->directory, series, 2);
+	px_put_fixed(&writer->directory, number, 2);
 	px_put_fixed(&writer->directory, writer->body.size - writer->section_start, 4);
 	writer->section_start = writer->body.size;
 	px_check_ceiling(writer->body.arena->host, "size of stored profile in bytes",
@@ -130,13 +132,13 @@ px_container_end_section(px_container_writer *writer, px_section_type type, uint
 }
 
 px_bytes
-px_container_finish(px_container_writer *writer)
+px_container_finish(px_container_writer *writer, uint16_t version)
 {
 	px_buffer value = {writer->body.arena};
 
 	px_buffer_room(&value, HEADER_SIZE + writer->directory.size + writer->body.size);
 	px_put_text(&value, MAGIC);
-	px_put_fixed(&value, PX_FORMAT_VERSION, 2);
+	px_put_fixed(&value, version, 2);
 	px_put_fixed(&value, 0, 2);
 	px_put_fixed(&value, writer->directory.size / ENTRY_SIZE, 4);
 	px_put_text(&value, px_buffer_text(&writer->directory));
@@ -160,7 +162,7 @@ px_container_replace(const px_container *container, px_section_type type, px_byt
 		if (section->type != type)
 			bytes = fetch(container, section->offset, section->size).input->bytes;
 		px_put_text(&writer.body, px_as_text(bytes));
-		px_container_end_section(&writer, section->type, section->series);
+		px_container_end_section(&writer, section->type, section->number);
 	}
-	return px_container_finish(&writer);
+	return px_container_finish(&writer, container->version);
 }

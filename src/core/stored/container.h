@@ -5,11 +5,14 @@
  *	 4	version		u16
  *	 6	reserved	u16, zero
  *	 8	count		u32, of sections
- *	12	directory	for each section: type u16, series u16, size u32
+ *	12	directory	for each section: type u16, number u16, size u32
  *		sections	end to end, in the order of the directory
  *
- * Integers are little-endian.  The directory is in order of type and series, with no repeats.  So
- * the summary comes first and the per-sample columns last, and a query fetches only what it reads.
+ * Integers are little-endian.  The directory is in order of type and number, with no repeats.  So
+ * the summary comes first, and a query fetches only what it reads.
+ *
+ * Names, frames and stacks say nothing of what was measured.  The other sections say nothing of the
+ * code, and only the weights refer to a table of stacks.
  */
 #ifndef PX_CONTAINER_H
 #define PX_CONTAINER_H
@@ -17,7 +20,7 @@
 #include "core/base/buffer.h"
 #include "core/base/cursor.h"
 
-#define PX_FORMAT_VERSION 1
+#define PX_FORMAT_VERSION 2
 
 /* So that a row with a value can always be dumped as text. */
 #define PX_MAX_STORED_BYTES ((size_t) 256 << 20)
@@ -27,15 +30,16 @@ typedef enum px_section_type
 	PX_SECTION_SUMMARY = 1,
 	PX_SECTION_NAMES = 2,
 	PX_SECTION_FRAMES = 3,
-	PX_SECTION_TREE = 4, /* one for each series */
+	PX_SECTION_STACKS = 4, /* one for each table, of which there are no more than series */
 	PX_SECTION_CONTEXTS = 5,
 	PX_SECTION_SAMPLES = 6, /* one for each series */
+	PX_SECTION_WEIGHTS = 7, /* one for each series */
 } px_section_type;
 
 typedef struct px_section
 {
 	uint16_t type;
-	uint16_t series;
+	uint16_t number;
 	uint32_t offset;
 	uint32_t size;
 } px_section;
@@ -58,6 +62,7 @@ typedef struct px_container
 {
 	px_arena *arena;
 	px_source source;
+	uint16_t version;
 	px_section *sections;
 	uint32_t section_count;
 } px_container;
@@ -75,14 +80,14 @@ extern void px_container_open(px_container *container, px_arena *arena, const px
 
 /* Fetches a section, which must be there. */
 extern px_cursor px_container_section(const px_container *container, px_section_type type,
-									  uint32_t series);
+									  uint32_t number);
 
 /* Declares that what was written to the body since the last call is this section. */
 extern void px_container_end_section(px_container_writer *writer, px_section_type type,
-									 uint32_t series);
-extern px_bytes px_container_finish(px_container_writer *writer);
+									 uint32_t number);
+extern px_bytes px_container_finish(px_container_writer *writer, uint16_t version);
 
-/* A copy of the value, with new content in the section of this type. */
+/* A copy of the value in its own version, with new content in the section of this type. */
 extern px_bytes px_container_replace(const px_container *container, px_section_type type,
 									 px_bytes content);
 

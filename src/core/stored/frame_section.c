@@ -11,8 +11,12 @@ enum
 	FILE_NAME,
 	START_LINE,
 	TYPE,
+	BUILD_ID,
+	OFFSET,
 	COLUMN_COUNT
 };
+
+#define HAS_BUILD_ID 128
 
 static uint32_t
 type_code(const px_frame *frame)
@@ -34,7 +38,11 @@ compare_frames(uint32_t a_id, uint32_t b_id, const void *frames)
 		return px_compare(a->file, b->file);
 	if (a->start_line != b->start_line)
 		return px_compare(a->start_line, b->start_line);
-	return px_compare(type_code(a), type_code(b));
+	if (type_code(a) != type_code(b))
+		return px_compare(type_code(a), type_code(b));
+	if (a->build_id != b->build_id)
+		return px_compare(a->build_id, b->build_id);
+	return (a->offset > b->offset) - (a->offset < b->offset);
 }
 
 static void
@@ -54,7 +62,13 @@ write_columns(px_packer *packer, px_buffer *out, const px_frame *frames, const u
 		px_column_put(&columns[MODULE], px_zigzag((int64_t) frame->module - previous.module));
 		px_column_put(&columns[FILE_NAME], px_zigzag((int64_t) frame->file - previous.file));
 		px_column_put(&columns[START_LINE], frame->start_line);
-		px_column_put(&columns[TYPE], type_code(frame));
+		px_column_put(&columns[TYPE], type_code(frame) + (frame->build_id ? HAS_BUILD_ID : 0));
+		px_assert(frame->build_id != 0 || frame->offset == 0);
+		if (frame->build_id != 0)
+		{
+			px_column_put(&columns[BUILD_ID], frame->build_id);
+			px_column_put(&columns[OFFSET], frame->offset);
+		}
 		previous = *frame;
 	}
 	px_put_varint(out, count);
@@ -80,6 +94,7 @@ px_write_frames(px_packer *packer, px_buffer *out, const px_strings *frames,
 		frame->name = name_ranks[frame->name];
 		frame->module = name_ranks[frame->module];
 		frame->file = name_ranks[frame->file];
+		frame->build_id = name_ranks[frame->build_id];
 		items[id] = (px_sort_item){frame->name, id};
 	}
 	order = px_sorted_ids(arena, items, frames->count, compare_frames, renamed);
@@ -96,6 +111,16 @@ step_to_name(const px_column_reader *column, uint64_t previous, uint64_t step, u
 	if (previous + step >= name_count)
 		px_column_fail(column, "a frame refers to a name that does not exist");
 	return previous + step;
+}
+
+static void
+read_build_id(px_column_reader *columns, px_frame *frame, uint32_t name_count)
+{
+	frame->build_id =
+		step_to_name(&columns[BUILD_ID], 0, px_column_get(&columns[BUILD_ID]), name_count);
+	frame->offset = px_column_get(&columns[OFFSET]);
+	if (frame->build_id == 0)
+		px_column_fail(&columns[BUILD_ID], "a frame's build id is empty");
 }
 
 px_frames
@@ -115,9 +140,11 @@ px_read_frames(px_unpacker *unpacker, px_cursor cursor, uint32_t name_count)
 	frames = px_alloc(unpacker->arena, count, sizeof(px_frame));
 	for (uint32_t i = 0; i < count; i++)
 	{
-		uint32_t type = px_column_get_below(&columns[TYPE], 2 * PX_FRAME_TYPE_COUNT,
-											"a frame has an unknown type");
+		uint64_t code = px_column_get(&columns[TYPE]);
+		uint64_t type = code & ~(uint64_t) HAS_BUILD_ID;
 
+		if (type / 2 >= PX_FRAME_TYPE_COUNT)
+			px_column_fail(&columns[TYPE], "a frame has an unknown type");
 		frame = (px_frame){
 			.name =
 				step_to_name(&columns[NAME], frame.name, px_column_get(&columns[NAME]), name_count),
@@ -130,6 +157,8 @@ px_read_frames(px_unpacker *unpacker, px_cursor cursor, uint32_t name_count)
 			.type = type / 2,
 			.is_inlined = type % 2,
 		};
+		if (code & HAS_BUILD_ID)
+			read_build_id(columns, &frame, name_count);
 		frames[i] = frame;
 		if (i > 0 && compare_frames(i - 1, i, frames) >= 0)
 			px_column_fail(&columns[NAME], "the frames are out of order");

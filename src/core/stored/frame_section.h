@@ -2,7 +2,8 @@
  * The distinct frames, in order of their fields.
  *
  *	varint count; columns: name less the one before; module, the same in zigzag form; file, the
- *	same; start line; twice the type, plus one if inlined
+ *	same; start line; twice the type, plus one if inlined, plus 128 if it has a build id
+ *	columns, by frame that has a build id: that name; the offset
  */
 #ifndef PX_FRAME_SECTION_H
 #define PX_FRAME_SECTION_H

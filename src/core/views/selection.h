@@ -81,11 +81,4 @@ px_measured(const px_selection *selection, const px_selected *item, int64_t samp
 	return px_multiply(selection->profile->arena->host, weight, item->factor);
 }
 
-/* For ranking, which goes by size whatever the sign. */
-PX_INLINE uint64_t
-px_magnitude(int64_t value)
-{
-	return value < 0 ? -(uint64_t) value : (uint64_t) value;
-}
-
 #endif

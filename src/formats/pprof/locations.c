@@ -17,6 +17,7 @@ typedef struct mapping
 	const Pprof__Mapping *record;
 	px_text basename; /* "data" is NULL until it is used */
 	uint32_t module;
+	uint32_t build_id; /* PX_NONE until a nameless frame needs it */
 } mapping;
 
 typedef struct function
@@ -104,9 +105,9 @@ read_mappings(pprof_locations *from)
 	from->mappings = px_alloc(tables->arena, count, sizeof(mapping));
 	for (uint32_t i = 0; i < count; i++)
 	{
-		from->mappings[i] =
-			(mapping){px_unpack_message(tables->arena, &pprof__mapping__descriptor,
-										px_pprof_record(tables, PPROF_MAPPINGS, i))};
+		from->mappings[i] = (mapping){px_unpack_message(tables->arena, &pprof__mapping__descriptor,
+														px_pprof_record(tables, PPROF_MAPPINGS, i)),
+									  .build_id = PX_NONE};
 		define(from, PPROF_MAPPINGS, i, from->mappings[i].record->id);
 	}
 }
@@ -170,7 +171,7 @@ valid_line(int64_t line)
 }
 
 /* NULL if there is none: some producers write ids of mappings that they leave out. */
-static const mapping *
+static mapping *
 mapping_of(pprof_locations *from, uint64_t id)
 {
 	uint32_t place = px_map_get(&from->places, id, PPROF_MAPPINGS);
@@ -249,16 +250,34 @@ put_anonymous_name(px_buffer *name, px_text path, uint32_t line)
 		px_put_format(name, ":%u", line);
 }
 
-static void
-put_address_name(px_buffer *name, const mapping *library, uint64_t address)
+static uint32_t
+build_id_of(pprof_locations *from, mapping *library)
 {
-	if (library && library->basename.size > 0 && address >= library->record->start_address)
+	if (library->build_id == PX_NONE)
+		library->build_id = px_builder_name(
+			from->builder, px_pprof_text(from->tables, library->record->build_id_text,
+										 start_of(from, PPROF_MAPPINGS, library - from->mappings)));
+	return library->build_id;
+}
+
+/* Puts the name in from->name, and into the frame what symbols would later be found by. */
+static void
+name_by_address(pprof_locations *from, px_frame *frame, mapping *library, uint64_t address)
+{
+	if (library && address >= library->record->start_address)
 	{
-		px_put_text(name, library->basename);
-		px_put_byte(name, '+');
-		address = address - library->record->start_address + library->record->file_offset;
+		uint64_t offset = address - library->record->start_address + library->record->file_offset;
+
+		frame->build_id = build_id_of(from, library);
+		frame->offset = frame->build_id != PX_NO_NAME ? offset : 0;
+		if (library->basename.size > 0)
+		{
+			px_put_text(&from->name, library->basename);
+			px_put_byte(&from->name, '+');
+			address = offset;
+		}
 	}
-	px_put_format(name, "0x%" PRIx64, address);
+	px_put_format(&from->name, "0x%" PRIx64, address);
 }
 
 /* Fills in what the function left open. */
@@ -266,7 +285,7 @@ static void
 add_step(pprof_locations *from, const pprof_location *record, px_frame frame, uint32_t line)
 {
 	px_builder *builder = from->builder;
-	const mapping *library = mapping_of(from, record->mapping_id);
+	mapping *library = mapping_of(from, record->mapping_id);
 
 	px_poll(builder->arena->host);
 	if (frame.name == PX_NO_NAME)
@@ -276,7 +295,7 @@ add_step(pprof_locations *from, const pprof_location *record, px_frame frame, ui
 			put_anonymous_name(&from->name, px_dict_get(&builder->names, frame.file),
 							   frame.start_line ? frame.start_line : line);
 		else
-			put_address_name(&from->name, library, record->address);
+			name_by_address(from, &frame, library, record->address);
 		frame.name = px_builder_name(builder, px_buffer_text(&from->name));
 	}
 	if (library && frame.type == PX_FRAME_UNKNOWN)

@@ -1,6 +1,7 @@
 /*
  * Reads a stored value and writes it again with a few names, numbers and stacks changed.  Totals
- * that must add up act as checksums, so this is how extreme values get past the validator.
+ * that must add up act as checksums, so this is how extreme values get past the validator.  It is
+ * also how an input of form 1 becomes one of form 2.
  */
 #include "core/profile.h"
 #include "core/write.h"
@@ -85,6 +86,12 @@ copy_frames(const remodeller *model)
 		frame.start_line = vary_within(model, frame.start_line, 0, INT32_MAX);
 		frame.type = (uint64_t) vary(model, frame.type) % PX_FRAME_TYPE_COUNT;
 		frame.is_inlined ^= changes(model);
+		if ((frame.build_id != 0) != changes(model))
+			frame.build_id =
+				copy_name(model, frame.build_id ? frame.build_id : frames->items[i].name);
+		else
+			frame.build_id = PX_NO_NAME;
+		frame.offset = frame.build_id != PX_NO_NAME ? vary(model, frame.offset) : 0;
 		ids[i] = px_builder_frame(model->to, &frame);
 	}
 	return ids;

@@ -9,11 +9,27 @@
  * The parts of each section: a varint, a column, or as many packed bytes as the last varint says.
  * The summary is plain bytes.
  */
-static const char *const layouts[] = {
-	[PX_SECTION_NAMES] = "vvccp",	  [PX_SECTION_FRAMES] = "vccccc",
-	[PX_SECTION_TREE] = "ccccc",	  [PX_SECTION_CONTEXTS] = "vvccpvvccccc",
-	[PX_SECTION_SAMPLES] = "ccccccc",
-};
+static const char *
+layout_of(uint16_t version, px_section_type type)
+{
+	switch (type)
+	{
+		case PX_SECTION_NAMES:
+			return "vvccp";
+		case PX_SECTION_FRAMES:
+			return version == 1 ? "vccccc" : "vccccccc";
+		case PX_SECTION_STACKS:
+			return version == 1 ? "ccccc" : "vvccc";
+		case PX_SECTION_CONTEXTS:
+			return "vvccpvvccccc";
+		case PX_SECTION_SAMPLES:
+			return "ccccccc";
+		case PX_SECTION_WEIGHTS:
+			return "vvccc";
+		default:
+			return NULL;
+	}
+}
 
 static void
 mutate_column(fuzz_case *run, px_cursor *section, px_buffer *out)
@@ -94,17 +110,17 @@ mutate_section(fuzz_case *run, px_bytes value)
 	for (uint32_t i = 0; i < container.section_count; i++)
 	{
 		const px_section *entry = &container.sections[i];
-		px_cursor section = px_container_section(&container, entry->type, entry->series);
+		px_cursor section = px_container_section(&container, entry->type, entry->number);
 		px_bytes content = {section.at, px_left(&section)};
-		const char *layout = entry->type < px_lengthof(layouts) ? layouts[entry->type] : NULL;
+		const char *layout = layout_of(container.version, entry->type);
 
 		if (i == chosen % container.section_count)
 			content = layout && !fuzz_one_in(run, 4) ? mutate_part(run, section, layout)
 													 : fuzz_mutate_bytes(run, content);
 		px_put(&writer.body, content.data, content.size);
-		px_container_end_section(&writer, entry->type, entry->series);
+		px_container_end_section(&writer, entry->type, entry->number);
 	}
-	return px_container_finish(&writer);
+	return px_container_finish(&writer, container.version);
 }
 
 px_bytes

@@ -139,3 +139,23 @@ test_show_digest(px_profile *profile)
 		px_put_format(&out, "%02x", digest[i]);
 	return finish(&out);
 }
+
+const char *
+test_show_build_ids(px_profile *profile)
+{
+	const px_strings *names = px_profile_names(profile);
+	const px_frames *frames = px_profile_frames(profile);
+	px_buffer out = {profile->arena};
+
+	for (const px_frame *frame = frames->items; frame < frames->items + frames->count; frame++)
+	{
+		if (frame->build_id == 0)
+			continue;
+		px_put_text(&out, px_string(names, frame->name));
+		px_put_byte(&out, ' ');
+		px_put_text(&out, px_string(names, frame->build_id));
+		px_put_format(&out, " %" PRIx64 "\n", frame->offset);
+	}
+	px_put_byte(&out, 0);
+	return (const char *) out.data;
+}

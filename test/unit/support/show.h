@@ -26,6 +26,9 @@ extern const char *test_show_events(px_profile *profile);
  */
 extern const char *test_show_samples(px_profile *profile, const char *event);
 
+/* "app+0x10 4f2a 10": name, build id and offset, for each frame that has a build id. */
+extern const char *test_show_build_ids(px_profile *profile);
+
 /* In hexadecimal. */
 extern const char *test_show_digest(px_profile *profile);
 
