@@ -1,24 +1,14 @@
 // Each release upgrades to this version, and then differs in nothing from a new installation.
 
 import assert from "node:assert/strict";
-import { execFileSync } from "node:child_process";
-import { readFileSync, rmSync, writeFileSync } from "node:fs";
-import { join, relative } from "node:path";
+import { readFileSync } from "node:fs";
 import { test } from "node:test";
-import { READER, Release, ask, currentVersion, dump, psql, withDatabase } from "./lib/releases.js";
+import { READER, Release, ask, currentVersion, dump, psql, scriptPath, withDatabase }
+  from "./lib/releases.js";
 
 /** @import { Store } from "./lib/store.js" */
 
 const UPGRADE = "ALTER EXTENSION profilex UPDATE; SELECT profilex.create_store()";
-
-/** Where scripts/with-server has installed the script of a version. @param {string} version */
-function scriptPath(version) {
-  const [bindir, sharedir] = execFileSync(process.env.PG_CONFIG ?? "pg_config",
-    ["--bindir", "--sharedir"], { encoding: "utf8" }).split("\n");
-  assert.ok(process.env.PROFILEX_BINDIR, "run this under scripts/with-server");
-  return join(process.env.PROFILEX_BINDIR, relative(bindir, sharedir),
-    `extension/profilex--${version}.sql`);
-}
 
 /**
  * The extension's members, and then every definition, comment and privilege.  pg_dump shows a
@@ -61,20 +51,12 @@ for (const release of Release.all()) {
   if (version === currentVersion)
     test(`the install script is the one that was released as ${version}`, () =>
       assert.ok(readFileSync(scriptPath(version), "utf8") === release.text("install.sql.gz"),
-        `sql/ has changed, and ${version} is released.  Set the next version, and make the same `
-        + `change in sql/profilex--${version}--NEXT.sql.  See docs/internals/releasing.md.`));
+        `sql/ has changed, and ${version} is released.  Set the next version in profilex.control, `
+        + `and add sql/upgrades/${version}.sql.`));
 
   test(`a filled store of ${version} upgrades in place`, () =>
     withDatabase(async (store) => {
-      if (version !== currentVersion) {
-        rmSync(scriptPath(version), { force: true }); // it may be a link to the system's
-        writeFileSync(scriptPath(version), release.text("install.sql.gz"));
-      }
       release.restore(store, version);
-      const paths = "SELECT FROM pg_extension_update_paths('profilex') "
-        + "WHERE source = $1 AND target = $2 AND path IS NOT NULL";
-      assert.ok(version === currentVersion || await store.value(`SELECT EXISTS (${paths})`,
-        [version, currentVersion]), `no sql/profilex--A--B.sql leads on to ${currentVersion}`);
       await store.rows(UPGRADE);
       for (const answers of [release.answers("rows.json"), release.answers("store.json")])
         assert.deepEqual(await ask(store, answers), answers);

@@ -1,9 +1,10 @@
 // The folders of test/releases, which "make freeze" writes.  See docs/internals/releasing.md.
 
+import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { createHash } from "node:crypto";
-import { readFileSync, readdirSync } from "node:fs";
-import { join } from "node:path";
+import { readFileSync, readdirSync, renameSync, writeFileSync } from "node:fs";
+import { join, relative } from "node:path";
 import { fileURLToPath } from "node:url";
 import { gunzipSync } from "node:zlib";
 import { Store } from "./store.js";
@@ -82,6 +83,15 @@ export async function ask(store, questions) {
   return answers;
 }
 
+/** Where scripts/with-server has installed the script of a version. @param {string} version */
+export function scriptPath(version) {
+  const [bindir, sharedir] = execFileSync(process.env.PG_CONFIG ?? "pg_config",
+    ["--bindir", "--sharedir"], { encoding: "utf8" }).split("\n");
+  assert.ok(process.env.PROFILEX_BINDIR, "run this under scripts/with-server");
+  return join(process.env.PROFILEX_BINDIR, relative(bindir, sharedir),
+    `extension/profilex--${version}.sql`);
+}
+
 export class Release {
   /** @param {string} version */
   constructor(version) {
@@ -117,6 +127,12 @@ export class Release {
 
   /** @param {Store} store an empty database @param {string} version of the extension to create */
   restore(store, version = currentVersion) {
+    if (version !== currentVersion) {
+      // By renaming, as the script may be a link to the system's, or in use by another test.
+      const draft = `${scriptPath(version)}.${process.pid}`;
+      writeFileSync(draft, this.text("install.sql.gz"));
+      renameSync(draft, scriptPath(version));
+    }
     psql(store, this.text("store.sql.gz").replace(/^CREATE EXTENSION [^;]*/m,
       `$& VERSION '${version}'`));
   }

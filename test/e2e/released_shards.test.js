@@ -1,0 +1,58 @@
+// A release's coordinator and its shards give the same answers after an upgrade or a restore.
+
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { Release, ask, currentVersion, dump, psql, withDatabase } from "./lib/releases.js";
+import { Store } from "./lib/store.js";
+
+const hasPlproxy = await new Store("postgres").value(
+  "SELECT EXISTS (SELECT FROM pg_available_extensions WHERE name = 'plproxy')");
+const options = { skip: !hasPlproxy && "this PostgreSQL has no PL/Proxy" };
+
+/** Two copies of the release's store, of which each then keeps its own services. */
+function withCluster(release, work) {
+  return withDatabase((coordinator) => withDatabase((first) => withDatabase(async (second) => {
+    const shards = [first, second];
+    for (const shard of shards) release.restore(shard, release.version);
+    const list = shards.map(({ database }) => `'host=${process.env.PGHOST} dbname=${database}'`);
+    psql(coordinator, `CREATE EXTENSION profilex VERSION '${release.version}';
+      SELECT profilex.create_coordinator(ARRAY[${list}], drop_copies => true)`);
+    for (const shard of shards)
+      assert.notEqual(psql(shard, "SELECT count(*) FROM profilex.profiles"), "0\n");
+    await work(coordinator, shards);
+  })));
+}
+
+async function checkAnswers(release, coordinator) {
+  // A coordinator has no tables.
+  const answers = release.answers("store.json").filter(({ query }) => !/FROM profiles/.test(query));
+  assert.deepEqual(await ask(coordinator, answers), answers);
+  psql(coordinator, "CALL profilex.maintain()");
+  assert.deepEqual(await ask(coordinator, answers), answers);
+}
+
+for (const release of Release.all().filter(({ version }) => version !== currentVersion)) {
+  test(`a sharded store of ${release.version} upgrades in place`, options, () =>
+    withCluster(release, async (coordinator, shards) => {
+      psql(coordinator, "ALTER EXTENSION profilex UPDATE");
+      assert.throws(() => psql(coordinator, "SELECT profilex.list_services()"),
+        /coordinator is from another release.*create_store/s);
+      assert.throws(() => psql(coordinator, "SELECT profilex.create_store()"),
+        /shard 0 .* (lacks this release|has profilex)/);
+      for (const shard of shards) psql(shard, "ALTER EXTENSION profilex UPDATE");
+      psql(coordinator, "SELECT profilex.create_store()");
+      await checkAnswers(release, coordinator);
+    }));
+
+  test(`a sharded store of ${release.version} is restored`, options, () =>
+    withCluster(release, async (coordinator, shards) => {
+      for (const store of [coordinator, ...shards]) {
+        const backup = dump(store);
+        await store.drop();
+        await new Store("postgres").rows(`CREATE DATABASE ${store.database}`);
+        psql(store, backup);
+      }
+      psql(coordinator, "SELECT profilex.create_store()");
+      await checkAnswers(release, coordinator);
+    }));
+}

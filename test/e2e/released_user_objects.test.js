@@ -1,0 +1,83 @@
+// What users have built on a release's store survives an upgrade, and a dump and restore.
+
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { READER, Release, currentVersion, dump, psql, withDatabase } from "./lib/releases.js";
+
+const OWN_OBJECTS = `
+  SET search_path = public, profilex;
+  CREATE INDEX own_index ON profiles (instance, received_at);
+  CREATE POLICY own_policy ON profiles AS RESTRICTIVE TO ${READER} USING (instance <> 'pod-1');
+  CREATE TABLE audit (service text);
+  CREATE FUNCTION audit() RETURNS trigger LANGUAGE plpgsql
+    AS 'BEGIN INSERT INTO public.audit VALUES (NEW.service); RETURN NULL; END';
+  CREATE TRIGGER own_trigger AFTER INSERT ON profiles FOR EACH ROW EXECUTE FUNCTION audit();
+  CREATE VIEW own_rows AS SELECT * FROM profiles;
+  CREATE VIEW own_events AS SELECT p.profile_id, e.* FROM profiles p, events(p.profile) e;
+  CREATE VIEW own_merge AS SELECT digest(service_profile('shop'));
+  CREATE VIEW own_tree AS SELECT * FROM stack_elements(service_profile('expired'));
+  CREATE VIEW own_runs AS SELECT array_agg(parse(format('a %s\nb 9000', 1000 + i)::bytea)) AS base,
+    array_agg(parse(format('a %s\nb 9000', 2000 + i)::bytea)) AS target FROM generate_series(1, 9) i;
+  CREATE VIEW own_gate AS SELECT r.* FROM own_runs, regressions(base, target) r;
+  CREATE MATERIALIZED VIEW own_kept_gate AS SELECT r.* FROM own_runs, regressions(base, target) r`;
+
+const ASK = `
+  SELECT service, profile_id, profilex.digest(profile) FROM own_rows ORDER BY 1, 2;
+  SELECT * FROM own_events ORDER BY 1, 2;
+  TABLE own_merge;
+  TABLE own_tree;
+  SELECT DISTINCT code_signature FROM own_gate WHERE code_signature <> 'all';
+  REFRESH MATERIALIZED VIEW own_kept_gate;
+  SELECT DISTINCT code_signature FROM own_kept_gate WHERE code_signature <> 'all';
+  SELECT pg_get_indexdef('profilex.own_index'::regclass);
+  BEGIN;
+  SELECT profilex.ingest('main;new 1', 'audited') IS NOT NULL;
+  TABLE audit;
+  SET LOCAL ROLE ${READER};
+  SELECT DISTINCT instance FROM profilex.profiles;
+  ROLLBACK`;
+
+for (const release of Release.all().filter(({ version }) => version !== currentVersion)) {
+  const { version } = release;
+
+  test(`a user's index, policy, trigger and views on ${version} survive`, () =>
+    withDatabase(async (store) => {
+      release.restore(store, version);
+      psql(store, OWN_OBJECTS);
+      const before = psql(store, ASK);
+      assert.match(before, /\na\na\nCREATE INDEX own_index .*\nt\naudited\npod-2\n$/);
+      const backup = dump(store);
+
+      psql(store, "ALTER EXTENSION profilex UPDATE; SELECT profilex.create_store()");
+      assert.equal(psql(store, ASK), before, "after an upgrade");
+      for (const script of [backup, dump(store)])
+        await withDatabase(async (restored) => {
+          psql(restored, `${script}; SELECT profilex.create_store()`);
+          assert.equal(psql(restored, ASK), before, "after a restore");
+        });
+    }));
+
+  test(`a store of ${version} says what to run, until that has been done`, () =>
+    withDatabase(async (store) => {
+      release.restore(store);
+      for (const call of ["service_profile('shop')", "ingest('a 1', 'shop')", "check_ready()"])
+        await assert.rejects(store.rows(`SELECT profilex.${call}`),
+          { code: "55000", hint: /SELECT profilex\.create_store\(\)/ }, call);
+    }));
+
+  test(`an upgrade from ${version} drops nothing of a user's that needs an internal`, () =>
+    withDatabase(async (store) => {
+      release.restore(store, version);
+      await store.rows("CREATE VIEW own AS SELECT profilex.hash_bytes('')");
+      await assert.rejects(store.rows("ALTER EXTENSION profilex UPDATE"),
+        { code: "2BP01", detail: /view (public\.)?own depends on function/ });
+    }));
+}
+
+test("a store of a later release is refused", () =>
+  withDatabase(async (store) => {
+    await store.rows(`CREATE EXTENSION profilex; SELECT profilex.create_store();
+      CREATE OR REPLACE VIEW profilex.store_version (step) AS VALUES (100000)`);
+    for (const call of ["list_services()", "create_store()"])
+      await assert.rejects(store.rows(`SELECT profilex.${call}`), /from a later release/, call);
+  }));
