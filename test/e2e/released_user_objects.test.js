@@ -17,7 +17,7 @@ const OWN_OBJECTS = `
   CREATE VIEW own_merge AS SELECT digest(service_profile('shop'));
   CREATE VIEW own_tree AS SELECT * FROM stack_elements(service_profile('expired'));
   CREATE VIEW own_runs AS SELECT array_agg(parse(format('a %s\nb 9000', 1000 + i)::bytea)) AS base,
-    array_agg(parse(format('a %s\nb 9000', 2000 + i)::bytea)) AS target FROM generate_series(1, 9) i;
+    array_agg(parse(format('a %s\nb 9000', 2000 + i)::bytea)) AS target FROM generate_series(1,9) i;
   CREATE VIEW own_gate AS SELECT r.* FROM own_runs, regressions(base, target) r;
   CREATE MATERIALIZED VIEW own_kept_gate AS SELECT r.* FROM own_runs, regressions(base, target) r`;
 
