@@ -1,6 +1,7 @@
 # A store and its gateway, on this machine's loopback.  Untested: no engine has run this file.
 #
-#   POSTGRES_PASSWORD=... GATEWAY_PASSWORD=... docker compose -f docker/compose.yaml up --build
+#   POSTGRES_PASSWORD=... GATEWAY_PASSWORD=... AGENT_TOKEN=... USER_TOKEN=... \
+#       docker compose -f docker/compose.yaml up --build
 name: profilex
 
 x-build: &build
@@ -26,7 +27,10 @@ services:
     depends_on: [database]
     user: nobody
     entrypoint: [profilex-gateway]
-    command: [--http, "0.0.0.0:12800", --grpc, "0.0.0.0:11800"]
+    command: >-
+      --http 0.0.0.0:12800 --grpc 0.0.0.0:11800
+      --agent-token-file /run/secrets/agent-token --user-token-file /run/secrets/user-token
+    secrets: [agent-token, user-token]
     stop_signal: SIGTERM
     stop_grace_period: 25s
     environment:
@@ -34,10 +38,16 @@ services:
       PGDATABASE: profiles
       PGUSER: profilex
       PGPASSWORD: ${GATEWAY_PASSWORD:?choose a password for the gateway}
-    # Give it tokens before opening these to others.
+    # Give it a certificate before opening these to others.
     ports:
       - 127.0.0.1:12800:12800
       - 127.0.0.1:11800:11800
+
+secrets:
+  agent-token:
+    environment: AGENT_TOKEN
+  user-token:
+    environment: USER_TOKEN
 
 volumes:
   data:

@@ -1,21 +1,25 @@
-/* Preparing, running and retrying statements. */
+/* Retrying statements, and reading their results. */
 #include "gateway/database.h"
 
-#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "gateway/clock.h"
 #include "gateway/connection.h"
+#include "gateway/round_trip.h"
 #include "gateway/metrics.h"
+#include "gateway/options.h"
+
+#define READ_ONLY "25006"
+#define DISK_FULL "53100"
 
 #define MAX_TRIES 5
-#define NAME_SIZE 16
-
-/* libpq's buffers never shrink, so a connection that has carried more than this is not kept. */
-#define MAX_KEPT_BUFFER_BYTES ((size_t) 64 << 20)
+#define DISK_FULL_FOR_US (5 * PX_SECOND)
 
 static const px_metric retries_metric = {"database_retries_total", "counter",
 										 "Statements run again after a conflict or a deadlock."};
+
+static _Atomic int64_t disk_full_until_us;
 
 static const char *
 error_field(const PGresult *result, int field)
@@ -32,11 +36,15 @@ has_failed(const PGresult *result)
 }
 
 static bool
+has_sqlstate(const PGresult *result, const char *sqlstate)
+{
+	return strcmp(error_field(result, PG_DIAG_SQLSTATE), sqlstate) == 0;
+}
+
+static bool
 is_worth_retrying(const PGresult *result)
 {
-	const char *sqlstate = error_field(result, PG_DIAG_SQLSTATE);
-
-	return strcmp(sqlstate, "40001") == 0 || strcmp(sqlstate, "40P01") == 0;
+	return has_sqlstate(result, "40001") || has_sqlstate(result, "40P01");
 }
 
 static PX_NORETURN void
@@ -54,99 +62,51 @@ fail_with(px_job *job, const PGresult *result)
 	px_job_unwind(job);
 }
 
-/* Finds or makes the statement.  Once there is no room for more, it is the unnamed one. */
-static void
-prepare(px_job *job, void **result, const char *sql, char name[NAME_SIZE])
-{
-	px_database *database = job->database;
-	int index = 0;
-
-	while (index < database->prepared_count && strcmp(database->prepared[index], sql) != 0)
-		index++;
-	name[0] = '\0';
-	if (index < PX_MAX_PREPARED)
-		snprintf(name, NAME_SIZE, "%d", index);
-	if (index < database->prepared_count)
-		return;
-	if (has_failed(px_await_result(job, result, PQsendPrepare(database->conn, name, sql, 0, NULL))))
-		fail_with(job, *result);
-	if (index == PX_MAX_PREPARED)
-		return;
-	if ((database->prepared[index] = strdup(sql)) == NULL)
-	{
-		px_disconnect(database);
-		px_refuse(job, PX_UNAVAILABLE, "the gateway has no memory to spare");
-	}
-	database->prepared_count++;
-}
-
-static int
-count_parameters(const char *sql)
-{
-	long count = 0;
-
-	while ((sql = strchr(sql, '$')) != NULL)
-	{
-		long number = strtol(++sql, NULL, 10);
-
-		if (number > count && number <= PX_MAX_PARAMETERS)
-			count = number;
-	}
-	return count;
-}
-
+/* libpq's two buffers never shrink, so a connection that has carried much is not kept. */
 static const PGresult *
 execute_once(px_job *job, const px_query *query)
 {
-	void **result = px_result_slot(job);
-	PGconn *conn = px_connect(job);
-	int count = count_parameters(query->sql);
-	const char *values[PX_MAX_PARAMETERS];
-	int sizes[PX_MAX_PARAMETERS];
-	int are_binary[PX_MAX_PARAMETERS];
-	char name[NAME_SIZE];
-
-	for (int i = 0; i < count; i++)
-	{
-		const px_parameter *parameter = &query->parameters[i];
-
-		px_check_ceiling(&job->host, "size of a value in bytes", parameter->bytes.size,
-						 INT_MAX / 2);
-		are_binary[i] = parameter->bytes.data != NULL;
-		values[i] = are_binary[i] ? (const char *) parameter->bytes.data : parameter->text;
-		sizes[i] = parameter->bytes.size;
-	}
-	prepare(job, result, query->sql, name);
-	return px_await_result(
-		job, result,
-		PQsendQueryPrepared(conn, name, count, values, sizes, are_binary, query->wants_binary));
-}
-
-static bool
-has_swollen_buffers(const px_query *query, const PGresult *result)
-{
+	size_t max_kept = PX_IDLE_BUFFER_BYTES / 2 / px_options.pool_size;
 	size_t sent = 0;
+	const PGresult *result;
 
 	for (int i = 0; i < PX_MAX_PARAMETERS; i++)
 		sent += query->parameters[i].bytes.size;
-	return sent > MAX_KEPT_BUFFER_BYTES || PQresultMemorySize(result) > MAX_KEPT_BUFFER_BYTES;
+	px_set_aside(job, sent);
+	result = px_round_trip(job, query);
+	if (sent > max_kept || PQresultMemorySize(result) > max_kept || has_sqlstate(result, READ_ONLY))
+		px_disconnect(job->database);
+	px_set_aside(job, PQresultMemorySize(result));
+	return result;
 }
 
 const PGresult *
 px_execute(px_job *job, const px_query *query)
 {
+	bool was_connected = job->database->conn != NULL;
 	const PGresult *result = execute_once(job, query);
 
+	/* After a failover, a new connection finds the host that takes writes. */
+	if (was_connected && has_sqlstate(result, READ_ONLY))
+		result = execute_once(job, query);
 	for (int tries = 1; tries < MAX_TRIES && is_worth_retrying(result); tries++)
 	{
 		px_metric_add(&retries_metric, "", 1);
 		result = execute_once(job, query);
 	}
-	if (has_swollen_buffers(query, result))
-		px_disconnect(job->database);
+
+	/* A query may fill the disk with its own temporary files, which go when it fails. */
+	if (!job->is_query && has_sqlstate(result, DISK_FULL))
+		disk_full_until_us = px_now_us() + DISK_FULL_FOR_US;
 	if (has_failed(result))
 		fail_with(job, result);
 	return result;
+}
+
+bool
+px_disk_was_full(void)
+{
+	return px_now_us() < disk_full_until_us;
 }
 
 px_parameter

@@ -1,5 +1,5 @@
 /*
- * Calling the store's functions from a job that the pool is running.  Each statement is its own
+ * Calling the store's functions from a job that has a connection.  Each statement is its own
  * transaction, and has been committed when px_execute returns.  Names need their schema.
  */
 #ifndef PX_GATEWAY_DATABASE_H
@@ -8,28 +8,16 @@
 #include <libpq-fe.h>
 
 #include "gateway/job.h"
-
-#define PX_MAX_PARAMETERS 12
-
-/* Starts as {.text = ...} or {.bytes = ...}.  With neither, it is NULL. */
-typedef struct px_parameter
-{
-	const char *text;
-	px_bytes bytes; /* in binary, which for bytea, text and json is just the bytes */
-} px_parameter;
-
-typedef struct px_query
-{
-	const char *sql; /* a constant that uses each of $1 to its last parameter; it is prepared */
-	px_parameter parameters[PX_MAX_PARAMETERS];
-	bool wants_binary; /* for the results */
-} px_query;
+#include "gateway/query.h"
 
 /*
  * The rows last as long as job->arena.  A serialization failure or a deadlock is tried again; any
  * other error fails the job, with the status that its SQLSTATE maps to.
  */
 extern const PGresult *px_execute(px_job *job, const px_query *query);
+
+/* Whether a write has failed for that reason in the last few seconds, on a shard too. */
+extern bool px_disk_was_full(void);
 
 extern px_parameter px_text_parameter(px_text text);
 extern px_parameter px_integer_parameter(px_job *job, int64_t value);

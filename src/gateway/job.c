@@ -142,9 +142,19 @@ refuse_memory(px_job *job)
 void
 px_check_memory_for(px_job *job, size_t size)
 {
-	if (memory_bytes + size > px_options.max_memory_bytes &&
+	if (memory_bytes + size > px_options.max_memory_bytes - PX_IDLE_BUFFER_BYTES &&
 		job->host.memory_used + size > SMALL_JOB_BYTES)
 		refuse_memory(job);
+}
+
+/* A small answer is never refused, since it may tell of a commit. */
+void
+px_set_aside(px_job *job, size_t size)
+{
+	if (size > job->set_aside_bytes && size > SMALL_JOB_BYTES)
+		px_check_memory_for(job, size - job->set_aside_bytes);
+	memory_bytes += size - job->set_aside_bytes;
+	job->set_aside_bytes = size;
 }
 
 static void *
@@ -268,4 +278,5 @@ px_job_free(px_job *job)
 {
 	px_job_end_run(job);
 	clean_up(&job->kept, &job->kept_cleanups);
+	px_set_aside(job, 0);
 }

@@ -36,11 +36,18 @@ struct px_job
 	int64_t started_us;
 	atomic_bool is_abandoned; /* the client has gone */
 
-	/* The rest is private to job.c, pool.c and database.c. */
+	/*
+	 * Nothing is lost if it is dropped, as something is with an upload.  So its statement is
+	 * cancelled once it is abandoned, and such jobs together get only half of the workers.
+	 */
+	bool is_query;
+
+	/* The rest is private to this folder. */
 	jmp_buf *on_failure;
 	struct px_cleanup *cleanups;
 	struct px_cleanup *kept_cleanups;
 	struct px_database *database;
+	size_t set_aside_bytes;
 	px_job_step run;
 	px_job_step done;
 	TAILQ_ENTRY(px_job) link;
@@ -85,6 +92,12 @@ extern void px_job_end_run(px_job *job);
 
 /* Fails as allocating so much would, and allocates nothing. */
 extern void px_check_memory_for(px_job *job, size_t size);
+
+/*
+ * Counts so much for the copy that libpq makes of what the job sends or gets, in place of what was
+ * counted before.  Whoever takes in an upload does so as it comes, so that it can then be stored.
+ */
+extern void px_set_aside(px_job *job, size_t size);
 
 /* What all jobs hold now. */
 extern size_t px_job_memory_bytes(void);

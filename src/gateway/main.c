@@ -8,9 +8,8 @@
 #include <sys/resource.h>
 
 #include "gateway/clock.h"
+#include "gateway/health.h"
 #include "gateway/log.h"
-#include "gateway/maintenance.h"
-#include "gateway/monitoring.h"
 #include "gateway/options.h"
 #include "gateway/pool.h"
 #include "gateway/server.h"
@@ -24,6 +23,7 @@ static const px_server *const servers[] = {
 	&px_android_collector,
 	&px_http_server,
 	&px_grpc_server,
+	&px_maintenance,
 };
 
 static sigset_t stop_signals;
@@ -48,9 +48,9 @@ set_up_process(void)
 		setrlimit(RLIMIT_NOFILE, &(struct rlimit){files.rlim_max, files.rlim_max});
 
 #ifdef M_MMAP_THRESHOLD
-	/* Left to itself, glibc learns from one large upload to keep that much in every thread. */
-	mallopt(M_MMAP_THRESHOLD, 4 * PX_MIB);
-	mallopt(M_TRIM_THRESHOLD, 8 * PX_MIB);
+	/* What glibc takes from its heaps stays with the process, though no request holds it. */
+	mallopt(M_MMAP_THRESHOLD, 256 * PX_KIB);
+	mallopt(M_TRIM_THRESHOLD, PX_MIB);
 #endif
 }
 
@@ -69,7 +69,7 @@ look_for_store(void)
 	static px_job job;
 
 	px_job_init(&job);
-	px_submit(&job, px_check_store, report_store);
+	px_submit(&job, px_check_health, report_store);
 }
 
 /* Returns false if a signal to stop came. */
@@ -126,7 +126,7 @@ main(int argc, char **argv)
 	px_log(PX_INFO, "ready");
 	look_for_store();
 	while (tick(TICK_US))
-		px_maintain_if_due();
+		continue;
 	stop();
 	return 0;
 }

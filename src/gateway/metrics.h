@@ -8,9 +8,6 @@
 #include "core/base/buffer.h"
 #include "gateway/status.h"
 
-/* A status for logs and metrics alone, as in nginx: the client was gone before the answer. */
-#define PX_CUT_OFF 499
-
 /* A static constant where it is used.  It is listed from its first use on. */
 typedef struct px_metric
 {

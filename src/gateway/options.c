@@ -95,22 +95,13 @@ read_seconds(const option_row *row, const char *value)
 	*(int64_t *) row->field = seconds * PX_SECOND;
 }
 
-static bool
-parse_address(px_text text, px_address *address)
+static void
+read_seconds_or_off(const option_row *row, const char *value)
 {
-	px_text port = px_text_after_last(text, ':');
-	px_text host = {text.data, port.size < text.size ? text.size - port.size - 1 : 0};
-	uint64_t number;
-
-	if (host.size > 2 && host.data[0] == '[' && host.data[host.size - 1] == ']')
-		host = (px_text){host.data + 1, host.size - 2};
-	if (host.size == 0)
-		host = PX_TEXT("127.0.0.1");
-	if (!px_text_to_number(port, &number) || number > 65535 || host.size >= sizeof(address->host))
-		return false;
-	snprintf(address->host, sizeof(address->host), "%.*s", (int) host.size, host.data);
-	address->port = number;
-	return true;
+	if (strcmp(value, "off") == 0)
+		*(int64_t *) row->field = 0;
+	else
+		read_seconds(row, value);
 }
 
 static void
@@ -119,7 +110,7 @@ read_address(const option_row *row, const char *value)
 	px_address *address = row->field;
 
 	address->is_set = strcmp(value, "off") != 0;
-	if (address->is_set && !parse_address(px_text_of(value), address))
+	if (address->is_set && !px_parse_address(px_text_of(value), address))
 		reject(row, value, "HOST:PORT, PORT or off");
 }
 
@@ -134,7 +125,7 @@ read_device(const option_row *row, const char *value)
 	errno = 0;
 	device.stream_id = strtoll(value, &end, 10);
 	if (errno != 0 || end == value || *end != '=' ||
-		!parse_address(px_text_before(px_text_of(end + 1), ','), &device.address) ||
+		!px_parse_address(px_text_before(px_text_of(end + 1), ','), &device.address) ||
 		device.address.port == 0 || (comma && comma[1] == '\0'))
 		reject(row, value, "STREAM_ID=HOST:PORT[,SERVICE]");
 	for (int i = 0; i < px_options.device_count; i++)
@@ -187,11 +178,13 @@ static const option_row rows[] = {
 	 "tokens that may upload and poll, one on each line"},
 	{"user-token-file", "FILE", read_file, &px_options.user_tokens, NULL,
 	 "tokens that may also read and start tasks"},
+	{"open-to-anyone", NULL, read_switch, &px_options.is_open_to_anyone, NULL,
+	 "serve other machines with no token"},
 	{"allow-host", "NAME", read_repeated, &px_options.allowed_hosts, NULL,
 	 "a DNS name of this gateway; repeatable"},
 	{"android-device", "DEVICE", read_device, NULL, NULL,
 	 "STREAM_ID=HOST:PORT[,SERVICE] of a daemon; repeatable"},
-	{"pool-size", "N", read_count, &px_options.pool_size, "8", "database connections"},
+	{"pool-size", "N", read_count, &px_options.pool_size, "8", "database connections for requests"},
 	{"max-queue", "N", read_count, &px_options.max_queue, "1024", "requests that wait for one"},
 	{"max-clients", "N", read_count, &px_options.max_clients, "10000",
 	 "connections to each HTTP port, and gRPC calls"},
@@ -206,8 +199,8 @@ static const option_row rows[] = {
 	 "wait for open requests when stopping"},
 	{"poll-hold", "SECONDS", read_seconds, &px_options.poll_hold_us, "50",
 	 "hold a Cloud Profiler poll"},
-	{"maintain-every", "SECONDS", read_seconds, &px_options.maintain_every_us, NULL,
-	 "call profilex.maintain() this often"},
+	{"maintain-every", "SECONDS", read_seconds_or_off, &px_options.maintain_every_us, "60",
+	 "call profilex.maintain() this often, or off"},
 	{"device-timeout", "SECONDS", read_seconds, &px_options.device_timeout_us, "10",
 	 "wait for an Android device"},
 	{"log-requests", NULL, read_switch, &px_options.log_requests, NULL,
@@ -232,6 +225,26 @@ show_help(const option_row *row, const char *value)
 	}
 	puts("\nADDR is HOST:PORT, a PORT on loopback, or off.  The PG* variables work as in psql.");
 	exit(0);
+}
+
+static void
+check_exposure(void)
+{
+	bool has_tokens = px_options.agent_tokens || px_options.user_tokens;
+
+	if (has_tokens && px_options.is_open_to_anyone)
+		px_die("--open-to-anyone and a token file exclude each other");
+	if (has_tokens || px_options.is_open_to_anyone)
+		return;
+	for (const option_row *row = rows; row < rows + px_lengthof(rows); row++)
+	{
+		const px_address *address = row->field;
+
+		if (row->read == read_address && address->is_set && !px_is_loopback(address))
+			px_die("with no token, whoever reaches --%s on %s could read every profile and start "
+				   "tasks; give --agent-token-file and --user-token-file, or say --open-to-anyone",
+				   row->name, address->host);
+	}
 }
 
 void
@@ -261,17 +274,5 @@ px_read_options(int argc, char **argv)
 	if (px_options.max_upload_bytes > px_options.max_memory_bytes / 8)
 		px_die("--max-memory must be at least 8 times --max-upload");
 	px_options.max_dump_bytes = MIN(px_options.max_memory_bytes / 4, MAX_DUMP_SIZE);
-}
-
-void
-px_announce_listener(const char *protocol, const px_address *address, int port)
-{
-	bool is_ipv6 = strchr(address->host, ':') != NULL;
-	bool is_loopback = strncmp(address->host, "127.", 4) == 0 ||
-					   strcmp(address->host, "::1") == 0 || strcmp(address->host, "localhost") == 0;
-
-	px_log(PX_INFO, "listening for %s on %s%s%s:%d", protocol, is_ipv6 ? "[" : "", address->host,
-		   is_ipv6 ? "]" : "", port);
-	if (!is_loopback && !px_options.agent_tokens && !px_options.user_tokens)
-		px_log(PX_WARNING, "no token is set, so whoever reaches that address can read and write");
+	check_exposure();
 }

@@ -2,7 +2,7 @@
 #ifndef PX_GATEWAY_OPTIONS_H
 #define PX_GATEWAY_OPTIONS_H
 
-#include "core/base/host.h"
+#include "gateway/address.h"
 
 #define PX_KIB ((size_t) 1 << 10)
 #define PX_MIB ((size_t) 1 << 20)
@@ -11,15 +11,10 @@
 /* A client that keeps up this pace is not slow, however long its request takes. */
 #define PX_MIN_BYTES_PER_SECOND (32 * PX_KIB)
 
-#define PX_DUMP_LIMIT_HINT "a dump may be a quarter of the gateway's --max-memory, up to 400 MB"
+/* This part of --max-memory is for the buffers that idle database connections keep. */
+#define PX_IDLE_BUFFER_BYTES (px_options.max_memory_bytes / 16)
 
-/* Where to listen: HOST:PORT, [IPV6]:PORT, or a bare PORT on loopback.  Port 0 is any free one. */
-typedef struct px_address
-{
-	bool is_set; /* false for "off" */
-	char host[256];
-	int port;
-} px_address;
+#define PX_DUMP_LIMIT_HINT "a dump may be a quarter of the gateway's --max-memory, up to 400 MB"
 
 /* STREAM_ID=HOST:PORT[,SERVICE] */
 typedef struct px_device_option
@@ -49,6 +44,7 @@ typedef struct px_gateway_options
 	const char *agent_tokens;
 	const char *user_tokens;
 
+	bool is_open_to_anyone;
 	px_option_list allowed_hosts;
 	px_device_option devices[PX_MAX_REPEATS];
 	int device_count;
@@ -71,8 +67,5 @@ extern px_gateway_options px_options;
 
 /* Exits after --help, --version or a mistake. */
 extern void px_read_options(int argc, char **argv);
-
-/* Logs "listening for PROTOCOL on HOST:PORT", which is how a caller learns what port 0 became. */
-extern void px_announce_listener(const char *protocol, const px_address *address, int port);
 
 #endif

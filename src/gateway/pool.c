@@ -1,6 +1,9 @@
 /*
  * A job is queued, running or parked.  Parked jobs are in order of when they are due, and an idle
- * worker sleeps until the first is.  One lock covers both lists.
+ * worker sleeps until the first is.  One lock covers all the lists.
+ *
+ * Queries wait in a lane of their own, so however many there are and however long they take, they
+ * fill neither the workers nor the queue that uploads, polls and the health check need.
  */
 #include "gateway/pool.h"
 
@@ -9,31 +12,45 @@
 
 #include "gateway/clock.h"
 #include "gateway/connection.h"
+#include "gateway/round_trip.h"
 #include "gateway/log.h"
 #include "gateway/metrics.h"
 #include "gateway/options.h"
 
 TAILQ_HEAD(job_list, px_job);
 
+typedef struct lane
+{
+	struct job_list queued;
+	int queued_count;
+	int running_count;
+	int max_running;
+} lane;
+
 static const px_metric jobs_metric = {"jobs", "gauge", "Requests in the pool, by state."};
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static pthread_cond_t has_changed = PTHREAD_COND_INITIALIZER;
-static struct job_list queued = TAILQ_HEAD_INITIALIZER(queued);
+static lane queries = {TAILQ_HEAD_INITIALIZER(queries.queued)};
+static lane others = {TAILQ_HEAD_INITIALIZER(others.queued)};
 static struct job_list parked = TAILQ_HEAD_INITIALIZER(parked);
-static int queued_count;
 static int parked_count;
-static int running_count;
 static atomic_bool is_draining;
 static atomic_bool is_closed;
 static pthread_t *workers;
+
+static lane *
+lane_of(const px_job *job)
+{
+	return job->is_query ? &queries : &others;
+}
 
 static void
 enqueue(px_job *job)
 {
 	job->due_us = px_now_us();
-	TAILQ_INSERT_TAIL(&queued, job, link);
-	queued_count++;
+	TAILQ_INSERT_TAIL(&lane_of(job)->queued, job, link);
+	lane_of(job)->queued_count++;
 }
 
 /* A job that was let in once is not turned away for a full queue. */
@@ -68,6 +85,16 @@ park(px_job *job)
 		unpark(job);
 }
 
+static px_job *
+longest_waiting(void)
+{
+	px_job *query =
+		queries.running_count < queries.max_running ? TAILQ_FIRST(&queries.queued) : NULL;
+	px_job *other = TAILQ_FIRST(&others.queued);
+
+	return query == NULL || (other && other->due_us <= query->due_us) ? other : query;
+}
+
 /* With the lock held.  Returns NULL once the pool is closed and empty. */
 static px_job *
 await_job(void)
@@ -78,8 +105,8 @@ await_job(void)
 
 		while ((job = TAILQ_FIRST(&parked)) != NULL && job->due_us <= px_now_us())
 			unpark(job);
-		if (!TAILQ_EMPTY(&queued) || is_closed)
-			return TAILQ_FIRST(&queued);
+		if (longest_waiting() || is_closed)
+			return longest_waiting();
 		if (job)
 		{
 			struct timespec due = px_timespec_of(job->due_us);
@@ -105,7 +132,10 @@ run_job(px_job *job, px_database *database)
 		runs_again = px_job_try(job, job->run) && job->wants_another_run;
 	job->database = NULL;
 	if (runs_again)
+	{
 		px_job_end_run(job);
+		px_set_aside(job, 0);
+	}
 	else
 		job->done(job);
 	return runs_again;
@@ -114,22 +144,23 @@ run_job(px_job *job, px_database *database)
 static void *
 work(void *unused)
 {
-	px_database database = {0};
+	px_database database = {PX_PROGRAM};
 	px_job *job;
 
 	pthread_mutex_lock(&lock);
 	while ((job = await_job()) != NULL)
 	{
+		lane *its_lane = lane_of(job);
 		bool runs_again;
 
-		TAILQ_REMOVE(&queued, job, link);
-		queued_count--;
-		running_count++;
+		TAILQ_REMOVE(&its_lane->queued, job, link);
+		its_lane->queued_count--;
+		its_lane->running_count++;
 		job->was_woken = false;
 		pthread_mutex_unlock(&lock);
 		runs_again = run_job(job, &database);
 		pthread_mutex_lock(&lock);
-		running_count--;
+		its_lane->running_count--;
 		if (runs_again)
 			park(job);
 	}
@@ -141,6 +172,7 @@ work(void *unused)
 void
 px_submit(px_job *job, px_job_step run, px_job_step done)
 {
+	const lane *its_lane = lane_of(job);
 	const char *obstacle = NULL;
 
 	job->run = run;
@@ -149,7 +181,8 @@ px_submit(px_job *job, px_job_step run, px_job_step done)
 	pthread_mutex_lock(&lock);
 	if (is_closed)
 		obstacle = "the gateway is stopping";
-	else if (queued_count + running_count >= px_options.max_queue + px_options.pool_size)
+	else if (its_lane->queued_count + its_lane->running_count >=
+			 px_options.max_queue + its_lane->max_running)
 		obstacle = "too many requests are waiting for the database";
 	else
 		enqueue(job);
@@ -208,8 +241,8 @@ void
 px_measure_pool(void)
 {
 	pthread_mutex_lock(&lock);
-	px_metric_set(&jobs_metric, "state=\"queued\"", queued_count);
-	px_metric_set(&jobs_metric, "state=\"running\"", running_count);
+	px_metric_set(&jobs_metric, "state=\"queued\"", queries.queued_count + others.queued_count);
+	px_metric_set(&jobs_metric, "state=\"running\"", queries.running_count + others.running_count);
 	px_metric_set(&jobs_metric, "state=\"held\"", parked_count);
 	pthread_mutex_unlock(&lock);
 }
@@ -217,6 +250,8 @@ px_measure_pool(void)
 void
 px_start_pool(void)
 {
+	others.max_running = px_options.pool_size;
+	queries.max_running = (px_options.pool_size + 1) / 2;
 	workers = calloc(px_options.pool_size, sizeof(pthread_t));
 	for (int i = 0; i < px_options.pool_size; i++)
 		if (workers == NULL || pthread_create(&workers[i], NULL, work, NULL) != 0)

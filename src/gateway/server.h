@@ -1,4 +1,5 @@
-/* What main.c asks of a kind of listener.  To add one, list it there. */
+/* What main.c asks of a kind of listener, or of work that goes on unasked.  To add one, list it
+ * there. */
 #ifndef PX_GATEWAY_SERVER_H
 #define PX_GATEWAY_SERVER_H
 
@@ -17,5 +18,6 @@ typedef struct px_server
 extern const px_server px_http_server;
 extern const px_server px_grpc_server;
 extern const px_server px_android_collector;
+extern const px_server px_maintenance;
 
 #endif

@@ -50,6 +50,8 @@ px_rpc_code_of(px_status status)
 	{
 		case PX_OK:
 			return (px_rpc_code){0, "OK"};
+		case PX_CUT_OFF:
+			return (px_rpc_code){1, "CANCELLED"};
 		case PX_PEER_FAILED:
 			return (px_rpc_code){2, "UNKNOWN"};
 		case PX_BAD_REQUEST:

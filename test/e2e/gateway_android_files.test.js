@@ -131,12 +131,10 @@ test("GetBytes waits for a file that is on its way, but not for a device that is
     assert.equal(await studio.bytes(session, 200), undefined);
   }));
 
-test("a connection that has carried over 64 MB, either way, is not kept", () =>
-  withGateway({ args: ["--pool-size", "1"] }, async (gateway, store) => {
-    const [studio, session, large] = [new Studio(gateway), newSession(), Buffer.alloc(65 * MiB)];
-    // Compressing and logging the file would take most of this test's time.
-    await store.rows(
-      "ALTER TABLE profilex.android_files SET UNLOGGED, ALTER original SET STORAGE EXTERNAL");
+test("a connection that has carried megabytes, either way, is not kept", () =>
+  withGateway({ args: ["--pool-size", "1", "--max-upload", "1", "--max-memory", "64"] },
+  async (gateway, store) => {
+    const [studio, session, large] = [new Studio(gateway), newSession(), Buffer.alloc(3 * MiB)];
     const backend = async () => {
       await studio.read("GetData", session);
       return store.value(`SELECT pid FROM pg_stat_activity WHERE datname = current_database()

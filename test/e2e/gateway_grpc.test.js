@@ -144,7 +144,7 @@ test("slow clients are cut off while others are served", () =>
   }));
 
 test("open calls and their memory are bounded", () =>
-  withGateway({ args: ["--max-clients", "8", "--max-upload", "2", "--max-memory", "16"] },
+  withGateway({ args: ["--max-clients", "8", "--max-upload", "2", "--max-memory", "32"] },
     async (gateway, store) => {
       const agent = new Agent(gateway);
       const taskId = await createTask(store, ["holding", "late"]);

@@ -1,10 +1,14 @@
 // Requests that are too large, too slow, too many or malformed, and the others meanwhile.
 
 import assert from "node:assert/strict";
+import { execFile } from "node:child_process";
 import { once } from "node:events";
+import { readFileSync } from "node:fs";
 import { connect } from "node:net";
 import { test } from "node:test";
+import { promisify } from "node:util";
 import { gzipSync } from "node:zlib";
+import { lockTable } from "./lib/activity.js";
 import { eventually, withGateway } from "./lib/gateway.js";
 import { routes } from "./lib/routes.js";
 
@@ -72,21 +76,18 @@ test("the size limit is exact, and holds for chunks and for gzip", () =>
       ])
         assert.equal((await gateway.request(UPLOAD, call)).status, status);
     }
-    const endless = send(gateway.ports.http, head(`POST ${UPLOAD}`, "Transfer-Encoding: chunked"));
-    for (let i = 0; i < 16; i++) endless.socket.write(`100000\r\n${" ".repeat(MB)}\r\n`);
-    assert.equal(await endless.answer, "");
     assert.equal(await store.value("SELECT profilex.weight(profilex.service_profile(NULL))"), MB);
     await untilNothingIsHeld(gateway);
   }));
 
 test("bodies share one budget, which small requests do not wait for", () =>
-  withGateway({ tokens: [], args: ["--max-upload", "1", "--max-memory", "8"] }, async (gateway) => {
+  withGateway({ tokens: [], args: ["--max-upload", "1", "--max-memory", "9"] }, async (gateway) => {
     const size = MB - 1000;
     const start = head(`POST ${UPLOAD}`, `Content-Length: ${size}`) + " ".repeat(size - 1);
-    const holders = Array.from({ length: 8 }, () => send(gateway.ports.http, start));
+    const holders = Array.from({ length: 4 }, () => send(gateway.ports.http, start));
     await eventually(
-      "they hold it",
-      async () => (await gateway.metric("request_memory_bytes")) > 8 * size,
+      "they hold it, and as much for their way to the database",
+      async () => (await gateway.metric("request_memory_bytes")) > 8 * (size - 1),
     );
     const large = "a 1".padEnd(size);
     const { status, headers } = await gateway.request(UPLOAD, { body: large });
@@ -96,6 +97,67 @@ test("bodies share one budget, which small requests do not wait for", () =>
     await untilNothingIsHeld(gateway);
     await assertServes(gateway, large);
   }));
+
+/**
+ * The statuses that Python's own client gets, which reads nothing until it has sent everything.
+ * @param {Gateway} gateway @param {number} clients @param {number} megabytes
+ * @param {"sized" | "chunked" | "tls"} way
+ */
+async function sendBlindly(gateway, clients, megabytes, way) {
+  const script = `
+import concurrent.futures, http.client, ssl
+piece = b" " * ((1 << 20) - 1) + b"\\n"
+def send(_):
+    connection = http.client.HTTPConnection("127.0.0.1", ${gateway.ports.http})
+    if "${way}" == "tls":
+        connection = http.client.HTTPSConnection("127.0.0.1", ${gateway.ports.https},
+            context=ssl.create_default_context(cafile="${gateway.certFile}"))
+    headers = {} if "${way}" == "chunked" else {"Content-Length": ${megabytes * MB + 3}}
+    connection.request("POST", "${UPLOAD}", [b"a 1"] + [piece] * ${megabytes}, headers)
+    return connection.getresponse().status
+print(list(concurrent.futures.ThreadPoolExecutor(${clients}).map(send, range(${clients}))))`;
+  return JSON.parse((await promisify(execFile)("python3", ["-c", script])).stdout);
+}
+
+test("a client that is still sending gets its answer", async () => {
+  const args = ["--max-upload", "1"];
+  await withGateway({ tokens: [], args }, async (gateway) => {
+    for (const way of /** @type {const} */ (["sized", "chunked", "tls"]))
+      assert.deepEqual(await sendBlindly(gateway, 2, 30, way), [413, 413], way);
+    await eventually("all are closed", async () => await gateway.metric("http_connections") === 1);
+  });
+  await withGateway({}, async (gateway) =>
+    assert.deepEqual(await sendBlindly(gateway, 1, 30, "sized"), [401]));
+});
+
+test("a refused client that falls silent is cut off", () =>
+  withGateway({ args: ["--client-timeout", "1"] }, async (gateway) => {
+    const socket = connect({ port: gateway.ports.http, host: "127.0.0.1", allowHalfOpen: true });
+    socket.resume().write(head(`POST ${UPLOAD}`, `Content-Length: ${100 * MB}`));
+    socket.write(" ".repeat(8 * MB));
+    await once(socket, "end");
+    await eventually("it is closed",
+      async () => await gateway.metric("http_connections") === 1, 30_000);
+    socket.destroy();
+  }));
+
+// At a quarter of the default sizes.  A sanitizer's memory is not the gateway's own.
+test("--max-memory holds for the whole process, under forty large uploads at once", () =>
+  withGateway({ tokens: [], args: ["--max-upload", "16", "--max-memory", "256"] },
+    async (gateway, store) => {
+      const status = () => readFileSync(`/proc/${gateway.child?.pid}/status`, "utf8");
+      const peakMB = () => Number(status().match(/VmHWM:\s*(\d+)/)?.[1]) / 1024;
+      const blocker = await lockTable(store);
+      const sending = sendBlindly(gateway, 40, 13, "sized");
+      await eventually("all are in or refused", async () =>
+        await gateway.metric('requests_total{route="POST /ingest",status="503"}') +
+        await gateway.metric('jobs{state="running"}') +
+        await gateway.metric('jobs{state="queued"}') === 40);
+      await blocker.end();
+      assert.deepEqual(new Set(await sending), new Set([200, 503]));
+      if (!process.env.PROFILEX_GATEWAY) assert.ok(peakMB() < 256, `${peakMB()} MB`);
+      await untilNothingIsHeld(gateway);
+    }));
 
 test("silent and trickling clients are cut off, and hold no worker", () =>
   withGateway(
@@ -169,5 +231,6 @@ test("a full queue is refused at once, and what was let in is served", () =>
     await blocker.end();
     await Promise.all(waiting);
     assert.equal(await store.value("SELECT profilex.weight(profilex.service_profile(NULL))"), 21);
-    assert.equal(await gateway.metric("database_connections"), 2);
+    await eventually("two are open",
+      async () => await gateway.metric("database_connections") === 2);
   }));

@@ -112,6 +112,26 @@ test("times come in seconds, ms, us, ns or as a date", async () => {
   );
 });
 
+test("a name's ending is a type only if the body is folded text", async () => {
+  await upload({ name: "stream.live" }, { body: cpu });
+  await upload({ name: "stream.live" }, { body: heap });
+  await upload({ name: "stream.live" }, { body: jfr });
+  await assertStoredAs("stream.live", [cpu, heap, jfr]);
+  await upload({ name: "stream.live" }, { body: gzipSync("a 1") });
+  assert.deepEqual(await stored("stream", "events"), [{ events: ["live"] }]);
+});
+
+test("a clock that is clearly wrong is not believed", async () => {
+  const [now, year2100] = [Math.floor(Date.now() / 1000), 4102444800];
+  const spans = [[year2100, year2100 + 10], [5, 15], [5, now], [now, year2100], [now + 7200, 0]];
+  for (const [i, [from, until]] of spans.entries())
+    await upload({ name: "clocks", from, until }, { body: `a ${i + 1}` });
+  const rows = await stored("clocks", `round(extract(epoch FROM started_at - now()) / 3600)::int
+    AS hours, extract(epoch FROM ended_at - started_at)::int AS seconds`);
+  assert.deepEqual(rows.map(({ hours, seconds }) => [hours, seconds]),
+    [[0, 10], [0, 10], [0, 0], [0, 0], [2, 0]]);
+});
+
 test("a repeated upload counts once, and an idle interval not at all", async () => {
   for (const from of [FROM, FROM, FROM + 10])
     await upload({ name: "twice", from }, { body: "a 1" });

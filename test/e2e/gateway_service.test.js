@@ -5,7 +5,9 @@ import { spawnSync } from "node:child_process";
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { Gateway, eventually, listeners, program, withGateway } from "./lib/gateway.js";
+import { Agent } from "./lib/agent.js";
+import { Gateway, listeners, program, withGateway } from "./lib/gateway.js";
+import { message } from "./lib/protobuf.js";
 import { Store } from "./lib/store.js";
 
 test("/healthz follows the store, over HTTP and HTTPS", () =>
@@ -16,6 +18,22 @@ test("/healthz follows the store, over HTTP and HTTPS", () =>
     const { status, text } = await gateway.request("/healthz");
     assert.equal(status, 503);
     assert.match(text, /no profile store/);
+  }));
+
+test("so does gRPC's health check, which needs no token", () =>
+  withGateway({}, async (gateway, store) => {
+    const [SERVING, NOT_SERVING] = ["0801", "0802"];
+    const agent = new Agent(gateway, { metadata: {} });
+    const check = async (/** @type {string} */ service) => {
+      const { code, replies } =
+        await agent.call("/grpc.health.v1.Health/Check", message(service ? { 1: service } : {}));
+      return [code, ...replies];
+    };
+    assert.deepEqual(await check(""), ["OK", SERVING]);
+    assert.deepEqual(await check("skywalking.v10.AsyncProfilerTask"), ["OK", SERVING]);
+    assert.deepEqual(await check("skywalking.v10"), ["NOT_FOUND"]);
+    await store.rows("ALTER TABLE profilex.profiles RENAME TO hidden");
+    assert.deepEqual(await check(""), ["OK", NOT_SERVING]);
   }));
 
 test("/metrics counts requests by route and status", () =>
@@ -34,17 +52,6 @@ test("/metrics counts requests by route and status", () =>
     };
     for (const [series, value] of Object.entries(expected))
       assert.equal(await gateway.metric(series), value, series);
-  }));
-
-test("--maintain-every rolls up what arrives, and goes on after a failure", () =>
-  withGateway({ args: ["--maintain-every", "0.01"] }, async (gateway, store) => {
-    await store.rows("ALTER TABLE profilex.rollups RENAME TO hidden");
-    await eventually("a call fails", () => gateway.log.includes("maintain() did not finish"));
-    await store.rows("ALTER TABLE profilex.hidden RENAME TO rollups");
-    await gateway.request("/ingest?name=shop&from=1600000000", { body: "a 1" });
-    await eventually("there is an hour and a day", async () =>
-      (await store.value("SELECT count(*) FROM profilex.rollups")) === 2);
-    assert.ok((await gateway.metric('maintain_calls_total{outcome="failed"}')) > 0);
   }));
 
 test("the log has one line for each failure, whatever a client sends", () =>
@@ -111,12 +118,13 @@ test("it refuses to start with a mistake in its settings", () =>
         (device) => /** @type {[string, RegExp]} */ ([`--android-device ${device}`, /STREAM_ID=/]),
       ),
       ["--android-device 1=1 --android-device 1=2", /stream 1 twice/],
+      ["--open-to-anyone --user-token-file user", /exclude each other/],
       ["surplus", /--help/],
     ];
-    for (const [line, message] of mistakes) {
+    for (const [line, complaint] of mistakes) {
       const args = [...listeners.flatMap((name) => [`--${name}`, "off"]), ...line.split(" ")];
       const { status, stderr } = spawnSync(program, args, { cwd: folder, timeout: 30_000 });
-      assert.match(`${stderr}`, message);
+      assert.match(`${stderr}`, complaint);
       assert.ok(status === 2 && !stderr.includes(userToken), line);
     }
   }));

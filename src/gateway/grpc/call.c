@@ -175,13 +175,17 @@ hand_back(px_job *job)
 static void
 dispatch(call *self)
 {
+	const px_method *method = self->rpc.method;
+
 	px_job_end_run(&self->rpc.job);
-	if (self->rpc.method->is_immediate)
+	if (method->is_immediate)
 	{
 		px_job_try(&self->rpc.job, run_handler);
 		finish(self);
 		return;
 	}
+	self->rpc.job.is_query =
+		method->role > PX_AGENT && !method->takes_dump && !method->is_irreplaceable;
 	self->turn = POOLS_TURN;
 	self->step.run = after_handling;
 	px_submit(&self->rpc.job, run_handler, hand_back);

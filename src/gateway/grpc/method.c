@@ -6,6 +6,7 @@
 static const px_rpc_protocol *const protocols[] = {
 	&px_skywalking_agent_protocol,
 	&px_android_memory_protocol,
+	&px_grpc_health_protocol,
 };
 
 static bool
@@ -22,6 +23,17 @@ find_method(px_rpc *rpc, px_text path)
 			return true;
 		}
 	}
+	return false;
+}
+
+bool
+px_serves(px_text service)
+{
+	for (size_t i = 0; i < px_lengthof(protocols); i++)
+		for (size_t m = 0; m < protocols[i]->method_count; m++)
+			if (px_text_equal(service,
+							  px_text_before(px_text_of(protocols[i]->methods[m].path + 1), '/')))
+				return true;
 	return false;
 }
 
@@ -47,7 +59,7 @@ px_admit_call(px_rpc *rpc, const px_call_headers *headers)
 		px_set_failure(&rpc->job, PX_WRONG_METHOD, "the gateway has no such gRPC method");
 	else if (headers->origin.data)
 		px_set_failure(&rpc->job, PX_FORBIDDEN, "a web page may not call gRPC methods");
-	else if (role == PX_ANYONE || role < rpc->method->role)
+	else if (!rpc->method->needs_no_token && (role == PX_ANYONE || role < rpc->method->role))
 		px_set_failure(&rpc->job, PX_FORBIDDEN, "%s", px_explain_denial(role, rpc->method->role));
 	return rpc->job.failure.status == PX_OK;
 }

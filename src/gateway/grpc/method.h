@@ -41,10 +41,11 @@ typedef struct px_method
 	/* NULL for a unary call.  Runs on the event thread for each message, so must not block. */
 	void (*receive)(px_rpc *rpc);
 
-	size_t max_message; /* 0 leaves room for a whole upload */
-	bool takes_dump;	/* 0 leaves room for a heap dump instead */
-	px_role role;		/* the least that may call it, and at least an agent; checked first */
-	bool is_immediate;	/* "handle" too runs on the event thread */
+	size_t max_message;	 /* 0 leaves room for a whole upload */
+	bool takes_dump;	 /* 0 leaves room for a heap dump instead */
+	px_role role;		 /* the least that may call it, and at least an agent; checked first */
+	bool needs_no_token; /* in place of a role */
+	bool is_immediate;	 /* "handle" too runs on the event thread */
 
 	/*
 	 * The client will not send this again.  So "handle" runs even if the client has gone, and is
@@ -63,7 +64,11 @@ typedef struct px_rpc_protocol
 } px_rpc_protocol;
 
 extern const px_rpc_protocol px_android_memory_protocol;
+extern const px_rpc_protocol px_grpc_health_protocol;
 extern const px_rpc_protocol px_skywalking_agent_protocol;
+
+/* Whether it has a method of this package.Service. */
+extern bool px_serves(px_text service);
 
 /* Decodes rpc->message into job.arena. */
 extern void *px_read_message(px_rpc *rpc, const ProtobufCMessageDescriptor *descriptor);

@@ -12,6 +12,7 @@
 #include "gateway/pool.h"
 
 #define HANG_UP_CHECK_US PX_SECOND
+#define MAX_DROPPED_BYTES (1024 * PX_MIB)
 
 struct px_client
 {
@@ -19,6 +20,8 @@ struct px_client
 	int socket;
 	px_job *job;			/* NULL in the client's turn */
 	_Atomic int64_t due_us; /* the end of that turn; or else, when to look for a hang-up */
+	size_t dropped_bytes;
+	bool has_unread_body;
 };
 
 static const px_metric clients_metric = {"http_connections", "gauge", "Open HTTP connections."};
@@ -63,6 +66,7 @@ px_remove_client(px_client *client)
 void
 px_await_client(px_client *client)
 {
+	client->dropped_bytes = 0;
 	set_turn(client, NULL, px_options.client_timeout_us);
 }
 
@@ -70,6 +74,37 @@ void
 px_allow_for_bytes(px_client *client, size_t size)
 {
 	client->due_us += size * PX_SECOND / PX_MIN_BYTES_PER_SECOND;
+}
+
+/* Unlike bytes that are wanted, these earn no time to be spent in silence. */
+bool
+px_drop_bytes(px_client *client, size_t size)
+{
+	int64_t latest_us = px_now_us() + px_options.client_timeout_us;
+
+	px_allow_for_bytes(client, size);
+	if (client->due_us > latest_us)
+		client->due_us = latest_us;
+	client->dropped_bytes += size;
+	return client->dropped_bytes <= MAX_DROPPED_BYTES;
+}
+
+void
+px_expect_unread_body(px_client *client)
+{
+	client->has_unread_body = true;
+}
+
+bool
+px_has_unread_body(const px_client *client)
+{
+	return client->has_unread_body;
+}
+
+int
+px_socket_of(const px_client *client)
+{
+	return client->socket;
 }
 
 void

@@ -4,7 +4,7 @@
  *
  * libmicrohttpd can answer before a body or after it, but not in the middle.  And a client that is
  * still sending when the connection closes may never read the answer.  So the rest of a refused
- * body is read and dropped, if it is short.
+ * body is read and dropped: after the answer if the headers showed it to be long, or else before.
  */
 #include "gateway/http/exchange.h"
 
@@ -18,7 +18,7 @@
 #include "gateway/options.h"
 #include "gateway/pool.h"
 
-#define MAX_DROPPED_BYTES (4 * PX_MIB)
+#define MAX_SHORT_BODY (4 * PX_MIB)
 
 typedef struct exchange
 {
@@ -29,7 +29,6 @@ typedef struct exchange
 	uint64_t declared_size; /* 0 for a body in chunks */
 	px_buffer body;
 	px_bytes arrived; /* the latest piece of the body */
-	size_t dropped_size;
 	uint64_t run_count;
 	bool is_gzipped;
 	bool was_dispatched;
@@ -81,7 +80,7 @@ admit(px_job *job)
 	if (px_is_stopping())
 		px_refuse(job, PX_UNAVAILABLE, "the gateway is stopping");
 	check_body_size(self, self->declared_size);
-	px_check_memory_for(job, self->declared_size);
+	px_check_memory_for(job, 2 * self->declared_size);
 
 	if (encoding == NULL || px_text_equal_any_case(px_text_of(encoding), PX_TEXT("identity")))
 		return;
@@ -98,6 +97,7 @@ gather(px_job *job)
 	size_t size = self->body.size + self->arrived.size;
 
 	check_body_size(self, size);
+	px_set_aside(job, size);
 	if (size <= self->declared_size && self->declared_size <= 4 * size)
 		self->body.data = px_resize(self->body.arena, self->body.data, self->declared_size, 1);
 	px_put(&self->body, self->arrived.data, self->arrived.size);
@@ -169,6 +169,8 @@ dispatch(exchange *self)
 		px_job_try(&request->job, handle);
 		return answer(self);
 	}
+	request->job.is_query =
+		request->route->role > PX_AGENT && request->route->max_body != PX_UPLOAD_LIMIT;
 	px_serve_client(self->client, &request->job);
 	MHD_suspend_connection(request->connection);
 	px_submit(&request->job, handle, resume);
@@ -179,14 +181,14 @@ static enum MHD_Result
 receive(exchange *self, px_bytes arrived)
 {
 	if (has_failed(self))
-	{
-		self->dropped_size += arrived.size;
-		return self->dropped_size <= MAX_DROPPED_BYTES ? MHD_YES : MHD_NO;
-	}
+		return px_drop_bytes(self->client, arrived.size) ? MHD_YES : MHD_NO;
 	self->arrived = arrived;
 	px_allow_for_bytes(self->client, arrived.size);
 	if (!px_job_try(&self->request.job, gather))
+	{
 		px_buffer_free(&self->body);
+		px_set_aside(&self->request.job, 0);
+	}
 	return MHD_YES;
 }
 
@@ -207,9 +209,10 @@ begin(struct MHD_Connection *connection, const char *method, const char *path, v
 	px_await_client(client);
 	if (px_job_try(&self->request.job, admit))
 		return MHD_YES;
-	if (self->declared_size > MAX_DROPPED_BYTES || px_header(&self->request, "Expect"))
-		return answer(self);
-	return MHD_YES;
+	if (self->declared_size <= MAX_SHORT_BODY && !px_header(&self->request, "Expect"))
+		return MHD_YES;
+	px_expect_unread_body(client);
+	return answer(self);
 }
 
 enum MHD_Result

@@ -16,7 +16,7 @@ typedef struct px_route
 	/* Runs on a worker, with the whole body.  It responds, fails, or calls px_run_again. */
 	void (*handle)(px_request *request);
 
-	size_t max_body;
+	size_t max_body;   /* a user's route that takes no upload is a query: see px_job.is_query */
 	bool is_immediate; /* runs on the event thread, so must not block or use the database */
 } px_route;
 

@@ -1,13 +1,13 @@
 /* The HTTP and HTTPS listeners, each a libmicrohttpd daemon with one event thread. */
 #include <errno.h>
 #include <netdb.h>
-#include <stdio.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
 #include "gateway/clock.h"
 #include "gateway/http/clients.h"
 #include "gateway/http/exchange.h"
+#include "gateway/http/lingering.h"
 #include "gateway/log.h"
 #include "gateway/options.h"
 #include "gateway/server.h"
@@ -34,24 +34,18 @@ static listener listeners[] = {
 static int
 open_socket(const px_address *address)
 {
-	struct addrinfo *found;
-	char port[16];
-	int error;
-	int fd;
+	struct addrinfo *found = px_resolve_address(address);
+	int fd = socket(found->ai_family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
 
-	snprintf(port, sizeof(port), "%d", address->port);
-	error =
-		getaddrinfo(address->host, port, &(struct addrinfo){.ai_socktype = SOCK_STREAM}, &found);
-	if (error != 0)
-		px_die("could not find the address of \"%s\": %s", address->host, gai_strerror(error));
-	fd = socket(found->ai_family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
 	if (fd < 0 || setsockopt(fd, SOL_SOCKET, SO_REUSEADDR, &(int){1}, sizeof(int)) != 0 ||
 		bind(fd, found->ai_addr, found->ai_addrlen) != 0 || listen(fd, SOMAXCONN) != 0)
-		px_die("could not listen on port %s of %s: %s", port, address->host, strerror(errno));
+		px_die("could not listen on port %d of %s: %s", address->port, address->host,
+			   strerror(errno));
 	freeaddrinfo(found);
 	return fd;
 }
 
+/* For each listener, and once more for the sockets that linger. */
 static unsigned
 client_limit(void)
 {
@@ -61,7 +55,7 @@ client_limit(void)
 
 	if (getrlimit(RLIMIT_NOFILE, &files) != 0 || files.rlim_cur < 2 * spare)
 		px_die("the limit on open files is too low");
-	share = (files.rlim_cur - spare) / (px_options.http.is_set + px_options.https.is_set);
+	share = (files.rlim_cur - spare) / (px_options.http.is_set + px_options.https.is_set + 1);
 	return share < (rlim_t) px_options.max_clients ? share : (rlim_t) px_options.max_clients;
 }
 
@@ -73,7 +67,11 @@ track_connection(void *unused, struct MHD_Connection *connection, void **client,
 		*client = px_add_client(
 			MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd);
 	else if (*client)
+	{
+		if (px_has_unread_body(*client))
+			px_linger(px_socket_of(*client));
 		px_remove_client(*client);
+	}
 }
 
 /* libmicrohttpd's own log stays off: it quotes URLs, which may hold a token. */
@@ -114,6 +112,7 @@ start_listener(listener *self)
 static void
 start(void)
 {
+	px_start_lingering(client_limit());
 	for (size_t i = 0; i < px_lengthof(listeners); i++)
 		if (listeners[i].address->is_set)
 			start_listener(&listeners[i]);

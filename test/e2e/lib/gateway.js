@@ -23,7 +23,10 @@ export const listeners = ["http", "https", "grpc", "grpc-tls"];
 
 /**
  * @typedef {"agent" | "user"} Role
- * @typedef {{tokens?: Role[], args?: string[]}} Settings by default, there are both tokens
+ * @typedef {object} Settings
+ * @property {Role[]} [tokens] by default, both
+ * @property {string[]} [args]
+ * @property {boolean} [maintains] as it does unless told not to, which most tests do
  * @typedef {object} Call
  * @property {string} [method] by default POST if there is a body, or else GET
  * @property {string | Uint8Array} [body]
@@ -66,7 +69,7 @@ export class Gateway {
   #args;
 
   /** @param {Store} store @param {Settings} [settings] */
-  constructor(store, { tokens = ["agent", "user"], args = [] } = {}) {
+  constructor(store, { tokens = ["agent", "user"], args = [], maintains = false } = {}) {
     const keyFile = join(this.folder, "key.pem");
     const request =
       "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -days 2" +
@@ -80,6 +83,7 @@ export class Gateway {
       writeFileSync(join(this.folder, role), `${this[`${role}Token`]}\n`);
       this.#args.push(`--${role}-token-file`, join(this.folder, role));
     }
+    if (!maintains) this.#args.push("--maintain-every", "off");
     this.#args.push(...args);
   }
 

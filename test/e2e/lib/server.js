@@ -1,6 +1,6 @@
 // A PostgreSQL server of a test's own, which it may crash.  It needs scripts/with-server's PATH.
 
-import { execFile } from "node:child_process";
+import { execFile, spawnSync } from "node:child_process";
 import { appendFile, rm } from "node:fs/promises";
 import { fileURLToPath } from "node:url";
 import { promisify } from "node:util";
@@ -12,6 +12,11 @@ async function call(...words) {
   const { stdout } = await promisify(execFile)("bash", ["-c", '. "$0" && "$@"', common, ...words]);
   return stdout.trim();
 }
+
+const ownMounts = ["--mount", ...process.getuid?.() ? ["--map-current-user", "--keep-caps"] : []];
+
+export const cannotMount = () =>
+  spawnSync("unshare", [...ownMounts, "true"]).status !== 0 && "no mount namespace can be made";
 
 export class Server {
   /** @param {string} folder for its data and its socket */
@@ -33,6 +38,33 @@ export class Server {
     const server = new Server(folder);
     await server.start();
     return server;
+  }
+
+  /** A streaming copy of this one. */
+  async createStandby() {
+    const folder = await call("make_temp_dir");
+    await call("give_to_server_user", folder);
+    await call("as_server_user", folder, "pg_basebackup", "-h", this.folder,
+      ..."-D data --write-recovery-conf --checkpoint=fast --no-sync".split(" "));
+    await appendFile(`${folder}/data/postgresql.conf`, `unix_socket_directories = '${folder}'\n`);
+    const standby = new Server(folder);
+    await standby.start();
+    return standby;
+  }
+
+  /** Starts it again with a file system that it alone sees. @param {number} megabytes */
+  async addSmallDisk(megabytes) {
+    const disk = `${this.folder}/disk`;
+    const script = `. "$0" && mkdir "$1" && mount -t tmpfs -o "size=$2m" tmpfs "$1" &&
+      give_to_server_user "$1" && as_server_user "$1/.." pg_ctl -D data start --log=log`;
+    await this.#control("stop");
+    await promisify(execFile)("unshare",
+      [...ownMounts, "bash", "-c", script, common, disk, `${megabytes}`]);
+    return disk;
+  }
+
+  promote() {
+    return this.#control("promote");
   }
 
   /** @param {string[]} words */

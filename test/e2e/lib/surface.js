@@ -61,7 +61,7 @@ async function listMethods(/** @type {Gateway} */ gateway) {
   for (const path of paths) {
     const code = await new Promise((resolve) => client.makeUnaryRequest(
       path, () => Buffer.alloc(0), () => null, null, (error) => resolve(error?.code)));
-    if (code === grpc.status.PERMISSION_DENIED) lines.push(`grpc ${path}`);
+    if (code === grpc.status.PERMISSION_DENIED || code === undefined) lines.push(`grpc ${path}`);
     else assert.equal(code, grpc.status.UNIMPLEMENTED, path);
   }
   client.close();

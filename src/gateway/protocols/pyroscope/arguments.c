@@ -5,6 +5,8 @@
 
 #define DEFAULT_SAMPLE_RATE 100
 #define NANOSECONDS_PER_SECOND 1000000000
+#define DAY_US (86400 * PX_SECOND)
+#define YEAR_2000_US (946684800 * PX_SECOND)
 #define YEAR_10000_SECONDS UINT64_C(253402300800)
 
 /* The first is the default.  An event has the name by which the extension knows its kind. */
@@ -111,8 +113,9 @@ seconds_of(uint64_t number, size_t digit_count)
 	return number;
 }
 
-int64_t
-px_read_time_argument(px_request *request, const char *name)
+/* Microseconds from 1970; 0 if the argument is absent. */
+static int64_t
+read_time(px_request *request, const char *name)
 {
 	const char *argument = px_argument(request, name);
 	px_text digits = px_text_of(argument ? argument : "now");
@@ -133,6 +136,24 @@ px_read_time_argument(px_request *request, const char *name)
 	}
 	px_refuse(&request->job, PX_BAD_REQUEST,
 			  "the argument \"%s\" is not a Unix time in seconds, ms, us or ns", name);
+}
+
+/* A sender's clock is believed within the bounds that the store sets for a recording's own. */
+px_span
+px_read_span(px_request *request)
+{
+	int64_t from_us = read_time(request, "from");
+	int64_t until_us = read_time(request, "until");
+	int64_t now_us = time(NULL) * PX_SECOND;
+	int64_t latest_us = now_us + DAY_US;
+	px_span span = {0};
+
+	if (from_us >= YEAR_2000_US && from_us <= latest_us)
+		span.start_us = from_us;
+	if (from_us > 0 && until_us > from_us &&
+		until_us - from_us <= latest_us - (span.start_us ? span.start_us : now_us))
+		span.duration_us = until_us - from_us;
+	return span;
 }
 
 /* Clients send 0 for profiles that have no rate. */

@@ -13,6 +13,12 @@ typedef struct px_count_type
 	const char *profile_name; /* for PX_PROFILE_NAME_LABEL, or NULL */
 } px_count_type;
 
+typedef struct px_span
+{
+	int64_t start_us; /* from 1970 */
+	int64_t duration_us;
+} px_span;
+
 /* Reads name=APP{KEY=VALUE,...}: adds the labels, and returns APP. */
 extern px_text px_read_name_argument(px_request *request, json_t *labels);
 
@@ -22,8 +28,8 @@ extern const px_count_type *px_take_count_type(px_text *app);
 /* NULL if there is no such type. */
 extern const px_count_type *px_find_count_type(px_text suffix);
 
-/* Microseconds from 1970; 0 if the argument is absent. */
-extern int64_t px_read_time_argument(px_request *request, const char *name);
+/* By "from" and "until".  What is absent, or comes from a clock that is clearly wrong, is 0. */
+extern px_span px_read_span(px_request *request);
 
 /* The time that one sample stands for, by sampleRate. */
 extern int64_t px_read_period_ns(px_request *request);

@@ -103,8 +103,7 @@ store(px_request *request, const upload *recording, px_text app, const px_count_
 {
 	px_job *job = &request->job;
 	px_sender sender = px_identify_sender(request, recording->labels, app);
-	int64_t from_us = px_read_time_argument(request, "from");
-	int64_t until_us = px_read_time_argument(request, "until");
+	px_span span = px_read_span(request);
 	bool has_period = type && strcmp(type->unit, "samples") == 0;
 	px_query query = {
 		"SELECT profilex.ingest($1, $2, instance => $3, labels => $4, format => $5,"
@@ -121,12 +120,33 @@ store(px_request *request, const upload *recording, px_text app, const px_count_
 			{type ? type->event : NULL},
 			{type ? type->unit : NULL},
 			unless_zero(job, has_period ? px_read_period_ns(request) : 0),
-			unless_zero(job, from_us),
-			unless_zero(job, from_us > 0 && until_us > from_us ? until_us - from_us : 0),
+			unless_zero(job, span.start_us),
+			unless_zero(job, span.duration_us),
 		},
 	};
 
 	px_execute(job, &query);
+}
+
+static bool
+is_folded_text(px_job *job, px_bytes data)
+{
+	px_query query = {"SELECT (profilex.info(profilex.parse($1))).format", {{.bytes = data}}};
+
+	return strcmp(px_get_text(px_execute(job, &query), 0, "format"), "collapsed") == 0;
+}
+
+/* Any other format names its own events, so an ending that looks like a type is the service's. */
+static const px_count_type *
+take_count_type(px_job *job, const upload *recording, px_text *app)
+{
+	px_text service = *app;
+	const px_count_type *type = px_take_count_type(&service);
+
+	if (service.size < app->size && !recording->format && !is_folded_text(job, recording->data))
+		return NULL;
+	*app = service;
+	return type;
 }
 
 static void
@@ -134,7 +154,8 @@ ingest(px_request *request)
 {
 	upload recording = {.labels = json_object()};
 	px_text app = px_read_name_argument(request, recording.labels);
-	const px_count_type *type = read_body(request, &recording) ? px_take_count_type(&app) : NULL;
+	const px_count_type *type =
+		read_body(request, &recording) ? take_count_type(&request->job, &recording, &app) : NULL;
 
 	/* This is how a client of the text formats reports an interval without samples. */
 	bool is_idle = type && recording.format && recording.data.size == 0;

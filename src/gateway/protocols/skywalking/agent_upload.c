@@ -113,6 +113,7 @@ add_content(px_rpc *rpc, upload *self, px_cursor piece)
 		px_refuse(&rpc->job, PX_BAD_REQUEST, "content came that was not asked for");
 	if (size > (size_t) self->header->content_size)
 		px_refuse(&rpc->job, PX_BAD_REQUEST, "more came than was announced");
+	px_set_aside(&rpc->job, size);
 	self->content.data = px_resize(self->content.arena, self->content.data, size, 1);
 	px_put(&self->content, piece.at, px_left(&piece));
 }

@@ -59,7 +59,7 @@ invoke(gql_call *call, gql_resolver resolve)
 	guarded->resolve = resolve;
 	if (px_job_try(&request->job, run_guarded))
 		return guarded->result;
-	if (request->job.failure.status >= PX_INTERNAL)
+	if (request->job.failure.status >= PX_CUT_OFF)
 		px_job_unwind(&request->job);
 	gql_fail(call, "%s", request->job.failure.message);
 	request->job.failure = (px_failure){PX_OK};

@@ -1,4 +1,5 @@
 /* What a client asks before it gets to tasks: the server, its services and their instances. */
+#include "gateway/health.h"
 #include "gateway/protocols/skywalking/resolvers.h"
 
 /* Clients choose their queries by the numbers that the version starts with. */
@@ -34,7 +35,7 @@ px_resolve_time(gql_call *call)
 gql_value
 px_resolve_health(gql_call *call)
 {
-	px_execute(call->context, &(px_query){"SELECT profilex.check_ready()"});
+	px_check_health(call->context);
 	return gql_object(call->job, px_scalar_member("score", "0"), px_scalar_member("details", ""));
 }
 

@@ -1,25 +1,26 @@
 /* /healthz and /metrics.  Neither shows stored data, so neither needs a token. */
-#include "gateway/monitoring.h"
-
-#include "gateway/database.h"
+#include "gateway/health.h"
 #include "gateway/http/route.h"
+#include "gateway/maintenance.h"
 #include "gateway/metrics.h"
 #include "gateway/pool.h"
 
 static const px_metric memory_metric = {"request_memory_bytes", "gauge",
 										"Memory that requests hold, out of --max-memory."};
 
-void
-px_check_store(px_job *job)
-{
-	px_execute(job, &(px_query){"SELECT profilex.check_ready()"});
-}
-
+/* A backlog is no failure: answers are right all the same, and a restart would not lessen it. */
 static void
 show_health(px_request *request)
 {
-	px_check_store(&request->job);
-	px_respond(request, PX_OK, PX_PLAIN_TEXT, PX_TEXT("ok\n"));
+	px_buffer text = {&request->job.arena};
+	px_backlog backlog = px_last_backlog();
+
+	px_check_health(&request->job);
+	px_put_text(&text, PX_TEXT("ok\n"));
+	if (backlog.recordings > 0)
+		px_put_format(&text, "backlog: %" PRId64 " recordings, %" PRId64 " seconds behind\n",
+					  backlog.recordings, backlog.behind_s);
+	px_respond(request, PX_OK, PX_PLAIN_TEXT, px_buffer_text(&text));
 }
 
 static void
