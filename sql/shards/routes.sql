@@ -31,8 +31,8 @@ BEGIN ATOMIC
 
 		profilex.set_retention, profilex.pin_baseline, profilex.baseline,
 
-		_profilex.services_to_maintain, _profilex.pending_recordings, _profilex.roll_up_recordings,
-		_profilex.pending_days, _profilex.roll_up_hours, _profilex.expire_some,
+		_profilex.services_to_maintain, _profilex.pending_hours, _profilex.plan_steps,
+		_profilex.run_step, profilex.backlog,
 
 		profilex.create_task, profilex.list_tasks, profilex.task_status, profilex.task_log,
 		profilex.analyze_task, profilex.task_profile,

@@ -207,7 +207,13 @@ BEGIN
 					'or roles with BYPASSRLS.';
 	END IF;
 
-	new_id := nextval('profilex.grant_ids');
+	-- After a cutover by logical replication the sequence is behind.
+	LOOP
+		new_id := nextval('profilex.grant_ids');
+		EXIT WHEN NOT EXISTS (SELECT FROM pg_policy p
+			WHERE p.polrelid = 'profilex.granted_services'::regclass
+				AND p.polname = 'profilex grant ' || new_id);
+	END LOOP;
 	EXECUTE format(
 		'CREATE POLICY %I ON profilex.granted_services FOR SELECT TO %s USING (grant_id = %s)',
 		'profilex grant ' || new_id, role, new_id);

@@ -1,28 +1,93 @@
--- maintain(), and what its steps share.  Each step is a transaction, for one service.
+/*
+ * maintain(), and its steps.  Each step is a transaction, for one service.
+ *
+ * A new kind of work is a row in plan_steps and a branch in run_step.  Those two are routed to the
+ * shards, and run_step takes the locks and catches the errors, so the work itself does neither.
+ */
 
-CREATE FUNCTION _profilex.begin_step(service text) RETURNS void
-	LANGUAGE sql VOLATILE STRICT PARALLEL UNSAFE
-BEGIN ATOMIC
-	-- A step that a crash undoes is simply done again, so its commit need not wait for the disk.
-	SELECT set_config('synchronous_commit', 'off', true);
-	SELECT pg_advisory_xact_lock(hashtextextended('profilex.maintain ' || service COLLATE "C", 0));
-END;
-COMMENT ON FUNCTION _profilex.begin_step IS
-	'makes the steps of maintain() for one service take turns';
+/*
+ * The steps of one stage, in order.  A step may find its list of rows out of date.
+ *
+ *		first	for every service before any has more: what frees space without needing any
+ *		hour	for each hour that has recordings due, oldest first
+ *		last	once a service's hours are done
+ */
+CREATE FUNCTION _profilex.plan_steps(service text, stage text, hour timestamptz)
+	RETURNS TABLE (step text, labels jsonb, at timestamptz, row_ids tid[])
+	LANGUAGE plpgsql STABLE CALLED ON NULL INPUT PARALLEL SAFE
+	SET search_path = pg_catalog, pg_temp
+AS $$
+#variable_conflict use_variable
+DECLARE
+	kept_from timestamptz;
+BEGIN
+	IF _profilex.must_route() THEN
+		RETURN QUERY SELECT * FROM profilex_shards.plan_steps(service, service, stage, hour);
+		RETURN;
+	END IF;
+	kept_from := (_profilex.retention_limits(service)).recordings;
+	CASE stage
+	WHEN 'first' THEN
+		RETURN QUERY SELECT 'reopen lost rollups', labels, at, row_ids
+			WHERE _profilex.has_lost_rollups(service);
+	WHEN 'hour' THEN
+		RETURN QUERY SELECT 'roll up an hour', b.labels, hour, b.row_ids
+			FROM _profilex.pending_recordings(service, hour) b;
+	WHEN 'last' THEN
+		RETURN QUERY SELECT 'roll up a day', d.* FROM _profilex.pending_days(service) d;
+	END CASE;
+	RETURN QUERY SELECT 'delete the expired data', labels, at, row_ids
+		WHERE stage = 'first' AND isfinite(kept_from) OR hour < kept_from;
+END
+$$;
+COMMENT ON FUNCTION _profilex.plan_steps IS 'the steps of maintain() for a service, at one stage';
 
--- A conflict with another transaction is over by the next call.  Other faults are costly to repeat.
-CREATE FUNCTION _profilex.postpone_step(work text, service text, error_code text, error text)
-	RETURNS timestamptz
+CREATE FUNCTION _profilex.run_step(
+	service text, step text, labels jsonb, at timestamptz, row_ids tid[],
+	OUT has_more boolean, OUT is_disk_full boolean)
+	LANGUAGE plpgsql VOLATILE CALLED ON NULL INPUT PARALLEL UNSAFE
+	SET search_path = pg_catalog, pg_temp
+AS $$
+BEGIN
+	IF _profilex.must_route() THEN
+		SELECT * INTO has_more, is_disk_full
+		FROM profilex_shards.run_step(service, service, step, labels, at, row_ids);
+		RETURN;
+	END IF;
+	has_more := false;
+	is_disk_full := false;
+	PERFORM _profilex.begin_step(service, step);
+	BEGIN
+		-- Before every step, since a new rollup would hide the loss, and expiry make it final.
+		PERFORM _profilex.reopen_lost_rollups(service);
+		CASE step
+		WHEN 'reopen lost rollups' THEN
+			NULL;
+		WHEN 'roll up an hour' THEN
+			PERFORM _profilex.roll_up_recordings(service, labels, at, row_ids);
+		WHEN 'roll up a day' THEN
+			PERFORM _profilex.roll_up_hours(service, labels, at, row_ids);
+		WHEN 'delete the expired data' THEN
+			has_more := _profilex.expire_some(service);
+		END CASE;
+	EXCEPTION WHEN OTHERS THEN
+		PERFORM _profilex.warn_of_step(step, service, SQLSTATE, SQLERRM);
+		is_disk_full := SQLSTATE = '53100';
+	END;
+END
+$$;
+COMMENT ON FUNCTION _profilex.run_step IS 'does a step of plan_steps, or a part of it';
+
+CREATE FUNCTION _profilex.warn_of_step(work text, service text, error_code text, error text)
+	RETURNS void
 	LANGUAGE plpgsql VOLATILE STRICT PARALLEL UNSAFE SET search_path = pg_catalog, pg_temp
 AS $$
 BEGIN
 	RAISE WARNING 'could not % of service "%": %', work, service, error
 		USING ERRCODE = error_code, DETAIL = 'Nothing is lost, and maintain() will try again.';
-	RETURN CASE WHEN error_code NOT IN ('40001', '40P01', '55P03') THEN now() + '1 hour' END;
 END
 $$;
-COMMENT ON FUNCTION _profilex.postpone_step IS
-	'warns of a step that failed, and says when to try it again; NULL is at once';
+COMMENT ON FUNCTION _profilex.warn_of_step IS 'warns of a step that failed';
 
 CREATE FUNCTION _profilex.services_to_maintain() RETURNS TABLE (service text)
 	LANGUAGE plpgsql VOLATILE PARALLEL UNSAFE SET search_path = pg_catalog, pg_temp
@@ -61,31 +126,51 @@ $$;
 COMMENT ON FUNCTION _profilex.services_to_maintain IS
 	'the services of which the caller is an operator';
 
--- A procedure that commits cannot set search_path, so this uses no operator and no bare name.
+-- A procedure that commits cannot set search_path, so these two use no operator and no bare name.
+CREATE PROCEDURE _profilex.run_stage(
+	service text, stage text, hour timestamptz, OUT is_disk_full boolean)
+	LANGUAGE plpgsql
+AS $$
+DECLARE
+	s pg_catalog.record;
+	has_more pg_catalog.bool;
+BEGIN
+	FOR s IN SELECT * FROM _profilex.plan_steps(service, stage, hour) LOOP
+		LOOP
+			SELECT * INTO has_more, is_disk_full
+			FROM _profilex.run_step(service, s.step, s.labels, s.at, s.row_ids);
+			COMMIT AND CHAIN;
+			EXIT WHEN NOT has_more;
+		END LOOP;
+		EXIT WHEN is_disk_full;
+	END LOOP;
+END
+$$;
+COMMENT ON PROCEDURE _profilex.run_stage IS 'does the steps of a stage, until the disk is full';
+
 CREATE PROCEDURE profilex.maintain()
 	LANGUAGE plpgsql
 AS $$
 DECLARE
+	services pg_catalog.text[];
 	service pg_catalog.text;
-	step pg_catalog.record;
+	hour pg_catalog.timestamptz;
+	is_disk_full pg_catalog.bool;
 BEGIN
 	-- A step must see what the one before it did, though it took its turn in another session.
 	COMMIT;
 	SET TRANSACTION ISOLATION LEVEL READ COMMITTED;
 
-	FOR service IN SELECT * FROM _profilex.services_to_maintain() LOOP
-		FOR step IN SELECT * FROM _profilex.pending_recordings(service) LOOP
-			PERFORM _profilex.roll_up_recordings(service, step.labels, step.hour, step.profile_ids);
-			COMMIT AND CHAIN;
+	services := ARRAY(SELECT * FROM _profilex.services_to_maintain());
+	FOREACH service IN ARRAY services LOOP
+		CALL _profilex.run_stage(service, 'first', NULL, is_disk_full);
+	END LOOP;
+	FOREACH service IN ARRAY services LOOP
+		FOR hour IN SELECT * FROM _profilex.pending_hours(service) LOOP
+			CALL _profilex.run_stage(service, 'hour', hour, is_disk_full);
+			EXIT WHEN is_disk_full;
 		END LOOP;
-		FOR step IN SELECT * FROM _profilex.pending_days(service) LOOP
-			PERFORM _profilex.roll_up_hours(service, step.labels, step.day);
-			COMMIT AND CHAIN;
-		END LOOP;
-		WHILE _profilex.expire_some(service) LOOP
-			COMMIT AND CHAIN;
-		END LOOP;
-		COMMIT AND CHAIN;
+		CALL _profilex.run_stage(service, 'last', NULL, is_disk_full);
 	END LOOP;
 	PERFORM _profilex.require_all_shards();
 END

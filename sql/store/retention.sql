@@ -24,6 +24,13 @@ BEGIN
 	VALUES (coalesce(service, ''), recordings, rollups)
 	ON CONFLICT ON CONSTRAINT retentions_pkey DO UPDATE
 		SET recordings = excluded.recordings, rollups = excluded.rollups;
+
+	-- The first expiry may come on a full disk, so its note gets a page now.
+	IF recordings IS NOT NULL AND pg_relation_size('profilex.expired_ranges') = 0 THEN
+		INSERT INTO profilex.expired_ranges VALUES (coalesce(service, ''), 'empty', 'empty')
+		ON CONFLICT ON CONSTRAINT expired_ranges_pkey DO NOTHING;
+		DELETE FROM profilex.expired_ranges e WHERE isempty(e.recordings);
+	END IF;
 END
 $$;
 COMMENT ON FUNCTION profilex.set_retention IS
@@ -68,47 +75,63 @@ $$;
 COMMENT ON FUNCTION _profilex.note_expiry IS
 	'notes that some hours have lost recordings, or some days everything';
 
--- One that is in no rollup stays until that rollup would have expired too.
+/*
+ * One that is in no rollup stays until that rollup would have expired too.  Expiry must work on a
+ * full disk: its updates fit in their pages, and the rows of a batch in work_mem.
+ */
 CREATE FUNCTION _profilex.expire_recordings(
 	service text, before timestamptz, rollups_before timestamptz)
 	RETURNS boolean
 	LANGUAGE plpgsql VOLATILE STRICT PARALLEL UNSAFE
 	SET search_path = pg_catalog, pg_temp SET plan_cache_mode = force_custom_plan SET jit = off
+	SET enable_seqscan = off SET enable_bitmapscan = off SET work_mem = '32MB'
 AS $$
 #variable_conflict use_variable
 DECLARE
-	ids bigint[];
+	held bigint[] := ARRAY(SELECT _profilex.held_by_agents(service));
+	row_ids tid[];
 	gone record;
 BEGIN
-	ids := ARRAY(
-		SELECT p.profile_id FROM profilex.profiles p
-		WHERE p.service = service COLLATE "C" AND p.started_at < before AND isfinite(p.started_at)
-			AND (p.is_rolled_up OR p.started_at < rollups_before)
-			AND p.profile_id NOT IN (SELECT _profilex.held_by_agents(service))
-		ORDER BY p.started_at LIMIT 2000);
-	IF ids = '{}' THEN
+	row_ids := ARRAY(
+		(SELECT p.ctid FROM profilex.profiles p
+		WHERE p.service = service COLLATE "C" AND p.is_rolled_up AND p.started_at < before
+			AND p.profile_id <> ALL (held)
+		ORDER BY p.started_at LIMIT 2000)
+		UNION ALL
+		(SELECT p.ctid FROM profilex.profiles p
+		WHERE p.service = service COLLATE "C" AND NOT p.is_rolled_up
+			AND p.started_at > '-infinity' AND p.started_at < rollups_before
+			AND p.profile_id <> ALL (held)
+		ORDER BY p.started_at LIMIT 2000));
+	IF row_ids = '{}' THEN
 		RETURN false;
 	END IF;
 
-	-- In one statement, so that the trigger on profiles finds the hours marked.
+	-- Newly expired hours would hide that the earlier ones are missing.
+	IF _profilex.has_lost_history(service) THEN
+		UPDATE profilex.expired_ranges e SET rollups = range_merge(e.rollups, e.recordings)
+		WHERE e.service = service COLLATE "C";
+	END IF;
+
 	WITH deleted AS (
-		DELETE FROM profilex.profiles p
-		WHERE p.service = service COLLATE "C" AND p.profile_id = ANY (ids)
-			AND (p.is_rolled_up AND p.started_at < before OR p.started_at < rollups_before)
-		RETURNING p.started_at, p.labels, p.is_rolled_up,
-			p.profile IS NOT NULL AND NOT p.is_rolled_up AS is_lost),
+		DELETE FROM profilex.profiles p WHERE p.ctid = ANY (row_ids)
+		RETURNING p.started_at, p.labels, p.is_rolled_up, p.profile IS NOT NULL AS has_profile),
 	hours AS (
 		UPDATE profilex.rollups r SET has_expired = true
-		WHERE r.service = service COLLATE "C" AND NOT r.is_day AND NOT r.has_expired
-			AND (r.started_at, r.labels_key) IN (
-				SELECT _profilex.bucket_start('hour', d.started_at), _profilex.labels_key(d.labels)
-				FROM deleted d WHERE d.is_rolled_up))
-	SELECT min(d.started_at) AS first, min(d.started_at) FILTER (WHERE d.is_lost) AS first_lost,
-		max(d.started_at) AS last, max(d.started_at) FILTER (WHERE d.is_lost) AS last_lost
+		WHERE NOT r.has_expired AND r.ctid = ANY (ARRAY(
+			SELECT _profilex.find_rollup(service, 'hour', h.hour, h.key)
+			FROM (SELECT DISTINCT _profilex.bucket_start('hour', d.started_at),
+					_profilex.labels_key(d.labels)
+				FROM deleted d WHERE d.is_rolled_up) h (hour, key))))
+	SELECT count(*) AS recordings,
+		min(d.started_at) FILTER (WHERE d.has_profile) AS first,
+		max(d.started_at) FILTER (WHERE d.has_profile) AS last,
+		min(d.started_at) FILTER (WHERE d.has_profile AND NOT d.is_rolled_up) AS first_lost,
+		max(d.started_at) FILTER (WHERE d.has_profile AND NOT d.is_rolled_up) AS last_lost
 	INTO gone FROM deleted d;
 	PERFORM _profilex.note_expiry(service, 'hour', gone.first, gone.last),
 		_profilex.note_expiry(service, 'day', gone.first_lost, gone.last_lost);
-	RETURN gone.first IS NOT NULL;
+	RETURN gone.recordings > 0;
 END
 $$;
 COMMENT ON FUNCTION _profilex.expire_recordings IS
@@ -117,6 +140,7 @@ COMMENT ON FUNCTION _profilex.expire_recordings IS
 CREATE FUNCTION _profilex.expire_rollups(service text, before timestamptz) RETURNS boolean
 	LANGUAGE plpgsql VOLATILE STRICT PARALLEL UNSAFE
 	SET search_path = pg_catalog, pg_temp SET plan_cache_mode = force_custom_plan SET jit = off
+	SET enable_seqscan = off SET enable_bitmapscan = off SET work_mem = '32MB'
 AS $$
 #variable_conflict use_variable
 DECLARE
@@ -124,11 +148,10 @@ DECLARE
 BEGIN
 	WITH deleted AS (
 		DELETE FROM profilex.rollups r
-		WHERE r.service = service COLLATE "C" AND r.started_at < before
-			AND (r.started_at, r.is_day, r.labels_key) IN (
-				SELECT o.started_at, o.is_day, o.labels_key FROM profilex.rollups o
-				WHERE o.service = service COLLATE "C" AND o.started_at < before
-				ORDER BY o.started_at LIMIT 1000)
+		WHERE r.ctid = ANY (ARRAY(
+			SELECT o.ctid FROM profilex.rollups o
+			WHERE o.service = service COLLATE "C" AND o.started_at < before
+			ORDER BY o.started_at LIMIT 1000))
 		RETURNING r.started_at)
 	SELECT min(d.started_at) AS first, max(d.started_at) AS last INTO gone FROM deleted d;
 	PERFORM _profilex.note_expiry(service, 'day', gone.first, gone.last);
@@ -143,16 +166,8 @@ CREATE FUNCTION _profilex.expire_some(service text) RETURNS boolean
 AS $$
 #variable_conflict use_variable
 DECLARE
-	kept_from record;
+	kept_from record := _profilex.retention_limits(service);
 BEGIN
-	IF _profilex.must_route() THEN
-		RETURN profilex_shards.expire_some(service, service);
-	END IF;
-	kept_from := _profilex.retention_limits(service);
-	IF kept_from.recordings = '-infinity' THEN
-		RETURN false;
-	END IF;
-	PERFORM _profilex.begin_step(service);
 	PERFORM _profilex.expire_agent_data(service, kept_from.recordings);
 	DELETE FROM profilex.instances i
 	WHERE i.service = service COLLATE "C" AND i.last_seen < kept_from.recordings;
@@ -160,10 +175,41 @@ BEGIN
 		RETURN true;
 	END IF;
 	RETURN _profilex.expire_rollups(service, kept_from.rollups);
-EXCEPTION WHEN OTHERS THEN
-	PERFORM _profilex.postpone_step('delete the expired data', service, SQLSTATE, SQLERRM);
-	RETURN false;
 END
 $$;
 COMMENT ON FUNCTION _profilex.expire_some IS
 	'deletes some of what has expired in a service; true if there may be more';
+
+CREATE FUNCTION _profilex.is_expiring() RETURNS boolean
+	LANGUAGE plpgsql STABLE PARALLEL SAFE SET search_path = pg_catalog, pg_temp
+AS $$
+BEGIN
+	RETURN _profilex.current_step() IS NOT DISTINCT FROM 'delete the expired data';
+END
+$$;
+COMMENT ON FUNCTION _profilex.is_expiring IS 'whether this transaction is a step of expiry';
+
+-- A service that has nothing left is no longer one of all the services.
+CREATE FUNCTION _profilex.expiries(service text)
+	RETURNS TABLE (of_service text, recordings tstzrange, rollups tstzrange)
+	LANGUAGE plpgsql STABLE CALLED ON NULL INPUT PARALLEL SAFE ROWS 10
+	SET search_path = pg_catalog, pg_temp SET enable_seqscan = off SET jit = off
+AS $$
+#variable_conflict use_variable
+BEGIN
+	IF service IS NOT NULL THEN
+		RETURN QUERY SELECT e.service COLLATE "default", e.recordings, e.rollups
+			FROM profilex.expired_ranges e WHERE e.service = service COLLATE "C";
+		RETURN;
+	END IF;
+	RETURN QUERY SELECT e.service COLLATE "default", e.recordings, e.rollups
+		FROM profilex.expired_ranges e
+		WHERE NOT e.recordings <@ e.rollups
+			OR (SELECT max(p.started_at) FROM profilex.profiles p WHERE p.service = e.service)
+				IS NOT NULL
+			OR (SELECT max(r.started_at) FROM profilex.rollups r WHERE r.service = e.service)
+				IS NOT NULL
+		ORDER BY e.service;
+END
+$$;
+COMMENT ON FUNCTION _profilex.expiries IS 'what has expired in one service, or in all';

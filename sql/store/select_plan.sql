@@ -16,6 +16,7 @@ CREATE FUNCTION _profilex.check_not_expired(
 AS $$
 #variable_conflict use_variable
 DECLARE
+	believable constant tstzrange := '[2000-01-01 00:00+00,)';
 	expired record;
 	needed tstzrange;
 BEGIN
@@ -35,18 +36,29 @@ BEGIN
 						'profilex.expired_ranges has none of that name.';
 		END IF;
 	END IF;
+
+	-- Only a wrong clock dates a recording before 2000.  Its loss is no gap in all time.
 	during := coalesce(during, '(,)');
+	IF _profilex.first_instant(during) = '-infinity' AND during @> lower(believable) THEN
+		during := during * believable;
+	END IF;
 	FOR expired IN
-		SELECT e.* FROM profilex.expired_ranges e
-		WHERE (service IS NULL OR e.service = service COLLATE "C")
-			AND (e.recordings && during OR e.rollups && during)
-		ORDER BY e.service
+		SELECT e.of_service COLLATE "C" AS service, e.recordings, e.rollups
+		FROM _profilex.expiries(service) e WHERE e.recordings && during OR e.rollups && during
 	LOOP
 		IF expired.rollups && during THEN
 			RAISE EXCEPTION 'part of the range has expired in service "%"', expired.service
 				USING ERRCODE = 'no_data_found',
 					HINT = format('Ask for a range that starts at %s or later.',
 						upper(expired.rollups));
+		ELSIF sees_rollups THEN
+			IF _profilex.has_lost_history(expired.service) THEN
+				RAISE EXCEPTION 'the rollups of expired recordings are missing in service "%"',
+					expired.service
+					USING ERRCODE = 'no_data_found',
+						HINT = format('Restore the rows of profilex.rollups, or ask for a range '
+							'that starts at %s or later.', upper(expired.recordings));
+			END IF;
 		END IF;
 		FOR needed IN
 			SELECT unnest(multirange(during * expired.recordings) - multirange(hours))
@@ -115,6 +127,7 @@ DECLARE
 	in_days constant text := 'started_at >= lower($6) AND started_at < upper($6)';
 	on_profiles text[] := ARRAY[in_range];
 	on_rollups text[] := '{}';
+	without_rollups text[];
 BEGIN
 	hours := CASE WHEN sees_rollups AND instance IS NULL AND largest_unit IS NOT NULL
 		THEN _profilex.whole_buckets('hour', during) ELSE 'empty' END;
@@ -127,6 +140,11 @@ BEGIN
 			in_range || ' AND started_at >= upper($5)',
 			in_hours || ' AND NOT is_rolled_up'];
 		on_rollups := ARRAY[in_hours || ' AND NOT is_day'];
+		without_rollups := _profilex.services_without_rollups(service);
+		IF without_rollups <> '{}' THEN
+			on_profiles := on_profiles || format('%s AND is_rolled_up AND service = ANY (%L)',
+				in_hours, without_rollups);
+		END IF;
 	END IF;
 	IF NOT isempty(days) THEN
 		on_rollups := ARRAY[

@@ -46,9 +46,9 @@ BEGIN
 		RETURN NULL;
 	END IF;
 	RETURN (SELECT r.profile_ids[array_position(r.upload_keys, upload_key)] FROM profilex.rollups r
-		WHERE r.service = service COLLATE "C" AND NOT r.is_day AND r.has_expired
-			AND r.started_at = _profilex.bucket_start('hour', started_at)
-			AND r.labels_key = _profilex.labels_key(labels));
+		WHERE r.ctid = _profilex.find_rollup(
+				service, 'hour', started_at, _profilex.labels_key(labels))
+			AND r.has_expired);
 END
 $$;
 COMMENT ON FUNCTION _profilex.find_expired_upload IS

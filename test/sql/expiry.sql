@@ -126,6 +126,30 @@ CALL profilex.maintain();
 SELECT (SELECT count(*) FROM profilex.rollups WHERE service = 'shop') AS rollups,
 	profilex.weight(profilex.baseline('shop', 'old')) AS old, profilex.weight(profilex.baseline('shop', 'v2')) AS v2;
 
+-- A service that has wholly expired is no longer one of all the services.
+SELECT pg_temp.outcome($$SELECT pg_temp.total('shop')$$), pg_temp.total(NULL) AS of_all,
+	(SELECT rollups_from FROM profilex.service_span(NULL));
+
+-- A wrong clock spoils no question about all time, though its own time is gone.
+SELECT count(pg_temp.upload('clock', at, weight)), profilex.set_retention('clock', '7 days', '30 days')
+FROM (VALUES (timestamptz 'epoch', 1), (date_trunc('day', now()), 2), ('2100-01-01', 4)) v (at, weight);
+CALL profilex.maintain();
+SELECT pg_temp.total('clock'), pg_temp.total('clock', '(,2099-01-01)'), pg_temp.total(NULL) AS of_all,
+	profilex.weight(profilex.service_profile('clock', instance => 'pod')) AS of_an_instance,
+	(SELECT last_start <= now() AS opens_today FROM profilex.service_span('clock'));
+SELECT pg_temp.outcome($$SELECT pg_temp.total('clock', '[1970-01-01,)')$$);
+
+-- What is past its retention is a backlog too.  A real loss is never passed over.
+SELECT pg_temp.upload('clock', now() - interval '3 days', 8) > 0;
+CALL profilex.maintain();
+UPDATE profilex.profiles SET received_at = started_at WHERE service = 'clock';
+SELECT profilex.set_retention('clock', '1 day', '1 day');
+SELECT recordings, now() - oldest BETWEEN '46 hours' AND '49 hours' AS for_two_days FROM profilex.backlog();
+CALL profilex.maintain();
+SELECT * FROM profilex.backlog();
+SELECT left(pg_temp.outcome(format('SELECT pg_temp.total(%L)', s)), 5) FROM unnest('{clock,NULL}'::text[]) s;
+DELETE FROM profilex.profiles WHERE service = 'clock';
+
 -- A task goes whole: not while one of its recordings is young, and they not while it is.
 INSERT INTO profilex.tasks (service, task_id, instances, created_at, duration, events)
 SELECT 'agents', profilex.make_task_id('agents', at), '{a,b,c}', at, 60, '{CPU}'

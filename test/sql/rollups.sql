@@ -14,8 +14,11 @@ SELECT service, labels, during, profilex.weight(profile) FROM profilex.rollups O
 SELECT count(pg_temp.upload('shop', at::timestamptz, weight, labels::jsonb)) FROM (VALUES
 	('2020-01-01 10:00', 1, '{}'), ('2020-01-01 10:59:59.999999', 2, '{}'), ('2020-01-01 11:00', 4, '{}'),
 	('2020-01-01 11:30', 8, '{"v": "2"}'), ('2020-01-02 00:00', 16, '{}'), ('2999-01-01', 32, '{}')) v (at, weight, labels);
+UPDATE profilex.profiles SET received_at = started_at WHERE started_at > '2020-01-01 10:59';
+SELECT * FROM profilex.backlog();
 CALL profilex.maintain();
 CALL profilex.maintain();
+SELECT * FROM profilex.backlog();
 TABLE summary;
 
 -- The rollups are what is read: with other weights in them, whole days and hours change, and nothing else.

@@ -10,10 +10,12 @@ CREATE FUNCTION _profilex.log_operation(
 	LANGUAGE plpgsql VOLATILE CALLED ON NULL INPUT PARALLEL UNSAFE
 	SET search_path = pg_catalog, pg_temp
 AS $$
+#variable_conflict use_column
 BEGIN
 	INSERT INTO profilex.task_logs (service, task_id, instance, operation_type, detail)
 	VALUES (service, task_id, instance, operation_type, nullif(left(detail, 8192), ''))
-	ON CONFLICT DO NOTHING;
+	ON CONFLICT (service, task_id, instance, operation_type,
+		hashtextextended(coalesce(detail, ''), 0)) DO NOTHING;
 	RETURN FOUND;
 END
 $$;

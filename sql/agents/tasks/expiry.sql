@@ -13,7 +13,8 @@ BEGIN
 				AND s.status IN ('PENDING', 'NOTIFIED'))
 		AND NOT EXISTS (SELECT FROM profilex.profiles p
 			WHERE (p.service, p.task_id) = (t.service, t.task_id)
-				AND (p.started_at >= before OR p.retry_at > now()));
+				AND (p.started_at >= before OR NOT p.is_rolled_up
+					AND p.started_at >= (_profilex.retention_limits(service)).rollups));
 END
 $$;
 COMMENT ON FUNCTION _profilex.expire_tasks IS 'deletes the old tasks of a service that have ended';
