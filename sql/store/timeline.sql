@@ -66,8 +66,15 @@ BEGIN
 	FROM profilex.profiles p
 	WHERE (service IS NULL OR p.service = service COLLATE "C")
 		AND (profile_id IS NULL OR p.profile_id = profile_id);
+
+	-- Only a wrong clock is more than a day ahead.
+	IF last_start > now() + interval '24 hours' AND first_start <= now() + interval '24 hours' THEN
+		SELECT max(p.started_at) INTO last_start FROM profilex.profiles p
+		WHERE (service IS NULL OR p.service = service COLLATE "C")
+			AND p.started_at <= now() + interval '24 hours';
+	END IF;
 	SELECT max(upper(e.recordings)), max(upper(e.rollups)) INTO recordings_from, rollups_from
-	FROM profilex.expired_ranges e WHERE service IS NULL OR e.service = service COLLATE "C";
+	FROM _profilex.expiries(service) e;
 
 	-- Of a recording that has expired, only the hour is known.
 	SELECT least(first_start, min(r.started_at)), greatest(last_start, max(r.started_at))

@@ -14,13 +14,18 @@ COMMENT ON FUNCTION _profilex.lock_store_contents IS
 	'waits for the steps of maintain() and for other deleters, and keeps them out';
 
 CREATE FUNCTION _profilex.begin_step(service text, step text) RETURNS void
-	LANGUAGE sql VOLATILE STRICT PARALLEL UNSAFE
-BEGIN ATOMIC
+	LANGUAGE plpgsql VOLATILE STRICT PARALLEL UNSAFE SET search_path = pg_catalog, pg_temp
+AS $$
+BEGIN
 	-- A step that a crash undoes is simply done again, so its commit need not wait for the disk.
-	SELECT set_config('synchronous_commit', 'off', true), set_config('_profilex.step', step, true);
-	SELECT pg_advisory_xact_lock(hashtextextended('profilex.maintain ' || service COLLATE "C", 0));
-	SELECT pg_advisory_xact_lock_shared(hashtextextended('profilex.contents', 0));
-END;
+	PERFORM set_config('synchronous_commit', 'off', true), set_config('_profilex.step', step, true);
+	PERFORM pg_advisory_xact_lock(hashtextextended('profilex.maintain ' || service COLLATE "C", 0));
+
+	-- TRUNCATE has the table before its trigger asks for a turn.
+	LOCK TABLE profilex.profiles IN ACCESS SHARE MODE;
+	PERFORM pg_advisory_xact_lock_shared(hashtextextended('profilex.contents', 0));
+END
+$$;
 COMMENT ON FUNCTION _profilex.begin_step IS 'waits for the turn of a step of maintain()';
 
 CREATE FUNCTION _profilex.current_step() RETURNS text

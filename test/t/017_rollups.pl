@@ -32,6 +32,8 @@ sub answers_are_right
 
 sub start_afresh
 {
+	# A call of maintain() outlives its client.
+	$node->poll_query_until('postgres', q{SELECT count(*) = 0 FROM pg_stat_activity WHERE query LIKE 'CALL%'});
 	return sql('TRUNCATE sent, profilex.profiles, profilex.rollups, profilex.retentions, profilex.expired_ranges');
 }
 
