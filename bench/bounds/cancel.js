@@ -7,12 +7,16 @@ import { storeFleet, unpackFleet } from "../lib/fleet.js";
 import { compile, makeDump, OBJECTS } from "../lib/heap.js";
 import { atMost } from "../lib/report.js";
 import { store, withConnection } from "../lib/server.js";
-import { compressed } from "./bytes.js";
+import { compressed, MEGABYTE } from "./bytes.js";
 import { callsOn, callsOnTrees, checkCallsAreComplete } from "./calls.js";
 
 /** @typedef {import("pg").Client} Client */
 
 const LIMIT_MS = 200;
+
+// The server itself cannot be stopped while it copies a row, or waits for its WAL to be written.
+const LIMIT_MS_PER_STORED_MB = 4;
+
 const CANCELLED = "57014";
 
 // The moments of stopping are at most this far apart.
@@ -75,11 +79,11 @@ async function longestDelay(db, sql) {
 }
 
 /** @param {Client} db @param {string} input @param {Iterable<[string, string]>} calls */
-async function judgeCancelling(db, input, calls) {
+async function judgeCancelling(db, input, calls, limitMs = LIMIT_MS) {
   const delays = [];
   for (const [call, sql] of calls) delays.push({ call, ms: await longestDelay(db, sql) });
   delays.sort((a, b) => b.ms - a.ms);
-  atMost(`${delays.length} calls on ${input}`, delays[0].ms, "ms", LIMIT_MS);
+  atMost(`${delays.length} calls on ${input}`, delays[0].ms, "ms", limitMs);
   for (const { call, ms } of delays.slice(0, 5)) console.log(`    ${Math.round(ms)} ms: ${call}`);
 }
 
@@ -87,8 +91,19 @@ async function judgeCancelling(db, input, calls) {
 function callsOnBytes(table) {
   return [
     ["parse", `SELECT pg_column_size(profilex.parse(data)) FROM ${table}`],
-    ["ingest", `SELECT profilex.ingest(data, 'bounds', keep_original => true) FROM ${table}`],
+    ["ingest", `SELECT profilex.ingest(data, 'bounds') FROM ${table}`],
   ];
+}
+
+/**
+ * For the calls that store the table's bytes as they are.
+ * @param {Client} db @param {string} table with the column data @param {[string, string][]} others
+ */
+async function judgeStoring(db, table, others = []) {
+  const [{ bytes }] = (await db.query(`SELECT length(data) AS bytes FROM ${table}`)).rows;
+  const ingest = `SELECT profilex.ingest(data, 'bounds', keep_original => true) FROM ${table}`;
+  const limitMs = LIMIT_MS + (LIMIT_MS_PER_STORED_MB * bytes) / MEGABYTE;
+  await judgeCancelling(db, `${table}'s original`, [["ingest", ingest], ...others], limitMs);
 }
 
 // A copy in memory, as bytes from a client are.
@@ -111,6 +126,7 @@ async function recordings(db) {
     const input = recording(name);
     await store(db, input);
     await judgeCancelling(db, name, [...callsOnBytes(name), finishTask(name), ...callsOn(name)]);
+    await judgeStoring(db, name);
     await db.query(`UPDATE ${name} SET data = $1`, [compressed([input.data])]);
     await judgeCancelling(db, `${name}, compressed`, callsOnBytes(name));
   }
@@ -127,13 +143,15 @@ async function heapDump(db) {
     ${importing};
     ALTER TABLE heap ADD p profilex.profile;
     UPDATE heap SET p = profilex.parse(data)`);
-  await judgeCancelling(db, "heap", [
-    ...callsOnBytes("heap"),
+  await judgeStoring(db, "heap", [
     ["import_android_file", importing],
     [
       "store_android_file",
       `SELECT profilex.store_android_file('bounds', 1, 'heap_dump', 2, ${SENT}) FROM heap`,
     ],
+  ]);
+  await judgeCancelling(db, "heap", [
+    ...callsOnBytes("heap"),
     ["parse_android_file", "SELECT profilex.parse_android_file('bounds', 1, 'heap_dump', 1)"],
     ...callsOnTrees("heap"),
   ]);
