@@ -46,6 +46,8 @@ EXTRA_CLEAN = build
 
 PG_CPPFLAGS = -Isrc -Ibuild
 PG_CFLAGS = -std=gnu11
+# ASSERTS=1 compiles the assertions in, also for a server that has none of its own.
+PG_CPPFLAGS += $(if $(ASSERTS),-DUSE_ASSERT_CHECKING)
 # libiberty is a static library, whose symbols must not leak into the server.
 SHLIB_LINK = $(CORE_LIBS) -Wl,--exclude-libs,ALL
 
@@ -86,6 +88,12 @@ $(PG_OBJS): build/server-version
 build/server-version: always
 	@mkdir -p $(@D)
 	@grep -qsx '$(MAJORVERSION)' $@ || echo '$(MAJORVERSION)' >$@
+
+$(OBJS): build/asserts
+
+build/asserts: always
+	@mkdir -p $(@D)
+	@grep -qsx '$(ASSERTS)' $@ || echo '$(ASSERTS)' >$@
 
 build/proto/%.pb-c.c build/proto/%.pb-c.h: proto/%.proto
 	@mkdir -p $(@D)

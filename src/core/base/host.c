@@ -65,3 +65,12 @@ px_fail_overflow(px_host *host)
 	px_fail(host, PX_OVERFLOW, "profile total out of range", NULL,
 			"A sum of weights, samples or durations does not fit a bigint.");
 }
+
+#ifdef USE_ASSERT_CHECKING
+void
+px_assertion_failed(const char *condition, const char *file, int line)
+{
+	(void) fprintf(stderr, "%s:%d: assertion failed: %s\n", file, line, condition);
+	abort();
+}
+#endif

@@ -20,10 +20,10 @@
 #define px_unlikely(condition) __builtin_expect(!!(condition), 0)
 #define px_lengthof(array) (sizeof(array) / sizeof((array)[0]))
 
-/* For what no input can make false.  The switch is the server's own. */
+/* For what no input can make false.  The switch is the server's, whose flags may include NDEBUG. */
 #ifdef USE_ASSERT_CHECKING
-#include <assert.h>
-#define px_assert(condition) assert(condition)
+#define px_assert(condition) \
+	((condition) ? (void) 0 : px_assertion_failed(#condition, __FILE__, __LINE__))
 #else
 #define px_assert(condition) ((void) 0)
 #endif
@@ -98,6 +98,7 @@ extern void px_warn(px_host *host, const char *message, const char *hint, const 
 extern PX_NORETURN void px_fail_limit(px_host *host, const char *what, uint64_t value,
 									  uint64_t limit, const char *setting);
 extern PX_NORETURN void px_fail_overflow(px_host *host);
+extern PX_NORETURN void px_assertion_failed(const char *condition, const char *file, int line);
 
 PX_INLINE void
 px_poll(px_host *host)
