@@ -8,7 +8,7 @@ GATEWAY_HDRS = $(GATEWAY_PROTO_SRCS:.c=.h) build/gateway/schema.graphql.inc buil
 profilex-gateway_SRCS = $(sort $(wildcard src/gateway/*.c src/gateway/*/*.c src/gateway/*/*/*.c src/wire/*.c)) \
 	$(GATEWAY_PROTO_SRCS) \
 	$(addprefix src/core/base/,arena.c buffer.c cursor.c host.c text.c work.c)
-profilex-gateway_LIBS = -lmicrohttpd -lgrpc -lgpr -ljansson -lpq -lprotobuf-c -lz -lm -pthread
+profilex-gateway_LIBS = -lmicrohttpd -lgrpc -lgpr -ljansson -lpq -lprotobuf-c -ldeflate -lz -lm -pthread
 
 # These need only a host, so the unit tests link them too.
 GATEWAY_PARSER_SRCS = src/gateway/http/multipart.c $(sort $(wildcard src/gateway/graphql/*.c))

@@ -60,7 +60,7 @@ async function fleet(db) {
   figure("go tool pprof -top", ms.pprof, "ms");
   figure("parse, merge and top functions", ms.parsed, "ms");
   figure("the same from stored values", ms.stored, "ms");
-  atLeast("pprof / parse, merge and top", ms.pprof / ms.parsed, "x", 3);
+  atLeast("pprof / parse, merge and top", ms.pprof / ms.parsed, "x", 3, 5);
   atLeast("pprof / merge and top", ms.pprof / ms.stored, "x", 8);
 }
 

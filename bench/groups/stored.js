@@ -3,6 +3,7 @@
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { recording } from "../lib/corpus.js";
+import { storeFleet, unpackFleet } from "../lib/fleet.js";
 import { medians, timeQuery } from "../lib/measure.js";
 import { atMost, figure } from "../lib/report.js";
 import { checkEvents, parseTime, parseTrials, store } from "../lib/server.js";
@@ -41,8 +42,16 @@ function size(name) {
   };
 }
 
+/** @param {import("pg").Client} db */
+async function fleetSize(db) {
+  await storeFleet(db, unpackFleet());
+  const { rows } = await db.query("SELECT pg_column_size(profilex.merge(p)) AS bytes FROM fleet");
+  atMost("the merge of the fleet", rows[0].bytes / 1e3, "kB", 200);
+}
+
 export const benchmarks = {
   "read-javac": read,
   "size-javac": size("javac"),
   "size-hiperf": size("hiperf"),
+  "size-fleet": fleetSize,
 };

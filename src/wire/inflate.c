@@ -1,10 +1,17 @@
-/* zlib on an arena. */
+/*
+ * zlib on an arena.  libdeflate is three times as fast, but can be neither cancelled nor resumed,
+ * and does not say what is wrong.  So it gets the small files, which are the ones that come in
+ * numbers.
+ */
 #include "wire/inflate.h"
 
+#include <libdeflate.h>
 #define ZLIB_CONST
 #include <zlib.h>
 
 #define GZIP_WINDOW_BITS (MAX_WBITS + 16)
+#define MAX_SMALL_OUTPUT (16 * PX_INFLATE_STEP)
+#define MAX_DEFLATE_RATIO 1032
 
 static void *
 allocate(void *arena, unsigned count, unsigned size)
@@ -50,10 +57,50 @@ inflate_stream(px_buffer *out, px_cursor *cursor, z_stream *stream)
 					 stream->msg ? stream->msg : zError(status));
 }
 
+/* A gzip member ends in its inflated size.  Unless that is all there is, nothing is changed. */
+static bool
+inflate_small_member(px_buffer *out, px_cursor *cursor)
+{
+	px_host *host = out->arena->host;
+	size_t size = px_left(cursor);
+	size_t inflated_size;
+	size_t used = 0;
+	uint8_t *room;
+	struct libdeflate_decompressor *decompressor;
+	bool is_whole;
+
+	if (size < sizeof(uint64_t) || size > PX_INFLATE_STEP)
+		return false;
+	inflated_size = px_load_word(cursor->end - sizeof(uint64_t)) >> 32;
+	if (inflated_size > MAX_SMALL_OUTPUT || inflated_size > size * MAX_DEFLATE_RATIO ||
+		out->size + inflated_size > host->limits.max_input_size)
+		return false;
+	px_poll(host);
+	px_spend(host, inflated_size, PX_PRICE_BYTE);
+	room = px_buffer_room(out, inflated_size);
+
+	/* It takes its 11 kB from malloc, so nothing that can fail comes before they are freed. */
+	decompressor = libdeflate_alloc_decompressor();
+	is_whole = decompressor != NULL &&
+			   libdeflate_gzip_decompress_ex(decompressor, cursor->at, size, room, inflated_size,
+											 &used, NULL) == LIBDEFLATE_SUCCESS &&
+			   used == size;
+	libdeflate_free_decompressor(decompressor);
+	if (is_whole)
+	{
+		px_read_bytes(cursor, size);
+		out->size += inflated_size;
+	}
+	return is_whole;
+}
+
 void
 px_inflate(px_buffer *out, px_cursor *cursor, px_deflate_framing framing)
 {
 	z_stream stream = {.zalloc = allocate, .zfree = release, .opaque = out->arena};
+
+	if (framing == PX_GZIP_MEMBERS && inflate_small_member(out, cursor))
+		return;
 
 	/* This cannot fail, since the allocator does not return when it does. */
 	inflateInit2(&stream, framing == PX_GZIP_MEMBERS ? GZIP_WINDOW_BITS : -MAX_WBITS);

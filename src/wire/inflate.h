@@ -1,4 +1,4 @@
-/* zlib's inflate, in steps that can be cancelled and that stop at the limit on input size. */
+/* Inflating, in steps that can be cancelled and that stop at the limit on input size. */
 #ifndef PX_WIRE_INFLATE_H
 #define PX_WIRE_INFLATE_H
 

@@ -93,6 +93,30 @@ sorting_is_stable(void **state)
 		}
 }
 
+/* Few letters, so that the strings share prefixes of every length and end within each other. */
+static void
+strings_are_ordered_by_their_bytes(void **state)
+{
+	test_host *test = *state;
+	test_random random = {3};
+	char text[40];
+	uint32_t *order;
+	px_dict dict;
+
+	px_dict_init(&dict, &test->arena);
+	for (int i = 0; i < 5000; i++)
+	{
+		for (size_t at = 0; at < sizeof(text); at++)
+			text[at] =
+				"a\0\xFF"[test_random_below(&random, 12) ? 0 : test_random_below(&random, 3)];
+		px_dict_add(&dict, (px_text){text, test_random_below(&random, sizeof(text) + 1)});
+	}
+	order = px_order_strings(&test->arena, &dict.strings);
+	for (uint32_t i = 1; i < dict.strings.count; i++)
+		assert_true(
+			px_text_compare(px_dict_get(&dict, order[i - 1]), px_dict_get(&dict, order[i])) < 0);
+}
+
 static void
 a_map_keeps_the_first_value_of_each_key(void **state)
 {
@@ -232,6 +256,7 @@ main(void)
 	const struct CMUnitTest tests[] = {
 		host_test(an_arena_counts_its_memory),
 		host_test(sorting_is_stable),
+		host_test(strings_are_ordered_by_their_bytes),
 		host_test(a_map_keeps_the_first_value_of_each_key),
 		host_test(a_dict_numbers_strings_in_order_of_arrival),
 		host_test(a_column_gives_back_its_values),

@@ -299,6 +299,9 @@ refuses_bad_tables(void **state)
 		assert_malformed(to, "the id 5, which is already taken");
 	}
 	to = start_simple(state);
+	put_function(to, 1, "again", "", 0);
+	assert_malformed(to, "the id 1, which is already taken");
+	to = start_simple(state);
 	put_location(to, 2, 0, 0, NUMBERS(9, 0));
 	assert_malformed(to, "function 9 is not defined");
 }

@@ -71,6 +71,18 @@ joins_gzip_members(void **state)
 				 PX_MALFORMED, "incorrect data check");
 }
 
+/* The size at the end of the file is then that of the first member too. */
+static void
+joins_gzip_members_of_one_size(void **state)
+{
+	test_host *test = *state;
+	px_bytes member = test_gzip(test, TEST_BYTES("same "));
+
+	assert_unwraps_to(test, test_join(test, member, member), TEST_BYTES("same same "));
+	assert_fails(test, unwrapped(test, test_patch(test, member, member.size - 4, TEST_BYTES("\6"))),
+				 PX_MALFORMED, "incorrect length check");
+}
+
 /* As "echo 'a;b 1' | zstd --long=31 --no-check" writes it. */
 static void
 needs_no_memory_for_a_long_zstd_window(void **state)
@@ -235,6 +247,7 @@ main(void)
 	const struct CMUnitTest tests[] = {
 		host_test(unwraps_each_wrapper),
 		host_test(joins_gzip_members),
+		host_test(joins_gzip_members_of_one_size),
 		host_test(needs_no_memory_for_a_long_zstd_window),
 		host_test(joins_zstd_frames),
 		host_test(reads_every_variant_of_zip),

@@ -4,6 +4,8 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
+#include "core/base/cursor.h"
+#include "core/base/map.h"
 #include "core/base/sort.h"
 
 #define MIN_SLOTS 16
@@ -30,7 +32,7 @@ static void
 grow(px_dict *dict)
 {
 	px_arena *arena = dict->strings.bytes.arena;
-	uint32_t mask = 2 * dict->mask + 1;
+	uint32_t mask = px_next_slot_count(dict->mask + 1) - 1;
 	px_dict_slot *slots = free_slots(arena, (size_t) mask + 1);
 
 	for (uint32_t from = 0; from <= dict->mask; from++)
@@ -109,32 +111,67 @@ px_dict_find(const px_dict *dict, px_text text)
 	return probe(dict, text, hash_text(dict, text))->id;
 }
 
-static int
-compare_strings(uint32_t a, uint32_t b, const void *strings)
+/* Strings that agree in their first "depth" bytes. */
+typedef struct string_run
 {
-	return px_text_compare(px_string(strings, a), px_string(strings, b));
-}
+	uint32_t start;
+	uint32_t count;
+	uint32_t depth;
+} string_run;
 
-/* The first eight bytes as a number that sorts as they do. */
-static uint64_t
-prefix_key(px_text text)
+#define KEY_BYTES 7
+#define GOES_ON (KEY_BYTES + 1)
+
+/* The bytes from "depth" on as a number that sorts as they do.  It ends in their count, or GOES_ON.
+ */
+PX_INLINE uint64_t
+key_at(px_text text, size_t depth)
 {
-	uint64_t key = 0;
+	px_text rest = px_text_from(text, depth);
+	uint64_t key = rest.size;
 
-	for (size_t i = 0; i < sizeof(key); i++)
-		key = key << 8 | (i < text.size ? (uint8_t) text.data[i] : 0);
+	if (rest.size > KEY_BYTES)
+		return (__builtin_bswap64(px_load_word((const uint8_t *) rest.data)) & ~UINT64_C(0xFF)) |
+			   GOES_ON;
+	for (size_t i = 0; i < rest.size; i++)
+		key |= (uint64_t) (uint8_t) rest.data[i] << (56 - 8 * i);
 	return key;
 }
 
+/* Names share long prefixes, which a comparison would read each time.  This reads a byte once. */
 uint32_t *
 px_order_strings(px_arena *arena, const px_strings *strings)
 {
 	px_sort_item *items = px_alloc(arena, strings->count, sizeof(px_sort_item));
+	string_run *pending = px_alloc(arena, 1, sizeof(string_run));
+	size_t pending_count = 1;
 
 	for (uint32_t id = 0; id < strings->count; id++)
+		items[id] = (px_sort_item){0, id};
+	pending[0] = (string_run){0, strings->count, 0};
+	while (pending_count > 0)
 	{
-		px_poll(arena->host);
-		items[id] = (px_sort_item){prefix_key(px_string(strings, id)), id};
+		string_run run = pending[--pending_count];
+		px_sort_item *part = items + run.start;
+
+		px_spend(arena->host, run.count, PX_PRICE_ITEM);
+		for (uint32_t i = 0; i < run.count; i++)
+		{
+			px_poll(arena->host);
+			part[i].key = key_at(px_string(strings, part[i].id), run.depth);
+		}
+		px_sort(arena, part, run.count, NULL, NULL);
+		for (uint32_t start = 0, end = 0; start < run.count; start = end)
+		{
+			while (end < run.count && part[end].key == part[start].key)
+				end++;
+			if (end - start == 1 || (part[start].key & 0xFF) != GOES_ON)
+				continue;
+			pending = px_reserve(arena, pending, pending_count + 1, sizeof(string_run));
+			pending[pending_count++] =
+				(string_run){run.start + start, end - start, run.depth + KEY_BYTES};
+		}
 	}
-	return px_sorted_ids(arena, items, strings->count, compare_strings, strings);
+	px_free(arena, pending);
+	return px_ids_of(arena, items, strings->count);
 }

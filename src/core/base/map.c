@@ -40,7 +40,7 @@ px_map_reserve(px_map *map, size_t count)
 	if (count <= old.mask / 2)
 		return;
 	while (count >= slot_count / 2)
-		slot_count *= 2;
+		slot_count = px_next_slot_count(slot_count);
 
 	/* For the entries that it gains room for, which spares px_map_add any counting. */
 	px_spend(map->arena->host, (slot_count - old.mask) / 2, PX_PRICE_ENTRY);

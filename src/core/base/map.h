@@ -26,6 +26,13 @@ extern void px_map_free(px_map *map);
 /* Makes room for "count" entries in all, to spare the steps of growing. */
 extern void px_map_reserve(px_map *map, size_t count);
 
+/* Moving entries costs more than the room that a small table wastes. */
+PX_INLINE size_t
+px_next_slot_count(size_t slot_count)
+{
+	return slot_count < 1024 ? 8 * slot_count : 2 * slot_count;
+}
+
 /* The slot that has the key, or else the free one where it belongs. */
 PX_INLINE px_map_slot *
 px_map_probe(const px_map *map, uint64_t wide_key, uint32_t narrow_key)

@@ -19,7 +19,8 @@ typedef int (*px_tie_breaker)(uint32_t a, uint32_t b, const void *argument);
 extern void px_sort(px_arena *arena, px_sort_item *items, size_t count, px_tie_breaker break_tie,
 					const void *argument);
 
-/* Sorts the items, frees them, and returns their ids in order. */
+/* Frees the items and returns their ids.  The second sorts them first. */
+extern uint32_t *px_ids_of(px_arena *arena, px_sort_item *items, uint32_t count);
 extern uint32_t *px_sorted_ids(px_arena *arena, px_sort_item *items, uint32_t count,
 							   px_tie_breaker break_tie, const void *argument);
 

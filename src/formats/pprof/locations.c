@@ -51,7 +51,8 @@ struct pprof_locations
 {
 	pprof_tables *tables;
 	px_builder *builder;
-	px_map places; /* by id and field */
+	uint32_t numbered[PPROF_FIELD_END]; /* by field: how many records have the ids 1, 2 and so on */
+	px_map places;						/* of the others, by id and field */
 	mapping *mappings;
 	function *functions;
 	source_file *sources; /* by string */
@@ -74,12 +75,21 @@ start_of(const pprof_locations *from, pprof_field field, uint32_t place)
 	return from->tables->fields[field].records[place].data;
 }
 
+/* PX_NONE if there is no such record. */
+PX_INLINE uint32_t
+find(const pprof_locations *from, pprof_field field, uint64_t id)
+{
+	return id - 1 < from->numbered[field] ? id - 1 : px_map_get(&from->places, id, field);
+}
+
 /* Ids are usually 1 to n, but may be any numbers in any order. */
 static void
 define(pprof_locations *from, pprof_field field, uint32_t place, uint64_t id)
 {
 	px_poll(from->tables->arena->host);
-	if (id == 0 || px_map_add(&from->places, id, field, place) != place)
+	if (place == from->numbered[field] && id == (uint64_t) place + 1)
+		from->numbered[field]++;
+	else if (id <= from->numbered[field] || px_map_add(&from->places, id, field, place) != place)
 		px_malformed(from->tables->file.input, start_of(from, field, place),
 					 "a %s has the id %" PRIu64 ", which is %s", record_names[field], id,
 					 id == 0 ? "reserved" : "already taken");
@@ -88,7 +98,7 @@ define(pprof_locations *from, pprof_field field, uint32_t place, uint64_t id)
 PX_INLINE uint32_t
 place_of(const pprof_locations *from, pprof_field field, uint64_t id, const uint8_t *referrer)
 {
-	uint32_t place = px_map_get(&from->places, id, field);
+	uint32_t place = find(from, field, id);
 
 	if (place == PX_NONE)
 		px_malformed(from->tables->file.input, referrer, "%s %" PRIu64 " is not defined",
@@ -156,8 +166,6 @@ px_pprof_read_locations(pprof_tables *tables, px_builder *builder)
 
 	*from = (pprof_locations){tables, builder, .lines = {arena}, .name = {arena}};
 	px_map_init(&from->places, arena);
-	px_map_reserve(&from->places, (size_t) tables->fields[PPROF_FUNCTIONS].count +
-									  tables->fields[PPROF_LOCATIONS].count);
 	read_mappings(from);
 	read_functions(from);
 	read_locations(from);
@@ -174,7 +182,7 @@ valid_line(int64_t line)
 static mapping *
 mapping_of(pprof_locations *from, uint64_t id)
 {
-	uint32_t place = px_map_get(&from->places, id, PPROF_MAPPINGS);
+	uint32_t place = find(from, PPROF_MAPPINGS, id);
 	mapping *found;
 
 	if (place == PX_NONE)
@@ -317,8 +325,7 @@ add_steps(pprof_locations *from, location *place)
 	for (uint32_t i = record->line_count; i-- > 0;)
 	{
 		const pprof_line *line = &from->lines.items[record->first_line + i];
-		px_frame frame =
-			function_frame(from, px_map_get(&from->places, line->function_id, PPROF_FUNCTIONS));
+		px_frame frame = function_frame(from, find(from, PPROF_FUNCTIONS, line->function_id));
 
 		frame.is_inlined = i + 1 < record->line_count;
 		add_step(from, record, frame, valid_line(line->line));
