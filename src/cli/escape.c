@@ -5,6 +5,8 @@
 #include <locale.h>
 #include <wchar.h>
 
+#include "cli/program.h"
+
 typedef struct character
 {
 	px_text bytes;
@@ -93,6 +95,15 @@ px_put_printable(px_buffer *buffer, px_text text)
 	return total;
 }
 
+const char *
+px_printable(const char *text)
+{
+	px_buffer printable = {&px_program_arena};
+
+	px_put_printable(&printable, px_text_of(text));
+	return px_buffer_string(&printable);
+}
+
 void
 px_put_printable_lines(px_buffer *buffer, px_text text)
 {
@@ -108,30 +119,43 @@ px_put_printable_lines(px_buffer *buffer, px_text text)
 	}
 }
 
-/* An empty string is quoted, which is how COPY tells it from NULL. */
+/* COPY tells an empty string from NULL by its quotes.  Some spreadsheets split at ; and tab too. */
 static bool
 needs_csv_quotes(px_text text)
 {
 	for (size_t i = 0; i < text.size; i++)
-		if (strchr(",\"\r\n", text.data[i]))
+		if (strchr(",\"\r\n;\t", text.data[i]))
 			return true;
 	return text.size == 0;
 }
 
-void
-px_put_csv_field(px_buffer *buffer, px_text text)
+/* The apostrophe is among these, so that dropping the first one always gives the text back. */
+static bool
+needs_apostrophe(px_text text)
 {
-	if (!needs_csv_quotes(text))
-	{
-		px_put_text(buffer, text);
-		return;
-	}
-	px_put_byte(buffer, '"');
+	static const char *const starts[] = {"=", "+", "-", "@", "＝", "＋", "－", "＠", "'"};
+
+	while (text.size > 0 && (uint8_t) text.data[0] <= ' ')
+		text = px_text_from(text, 1);
+	for (size_t i = 0; i < px_lengthof(starts); i++)
+		if (px_text_starts_with(text, px_text_of(starts[i])))
+			return true;
+	return false;
+}
+
+void
+px_put_csv_text(px_buffer *buffer, px_text text)
+{
+	px_text quote = needs_csv_quotes(text) ? PX_TEXT("\"") : PX_EMPTY_TEXT;
+
+	px_put_text(buffer, quote);
+	if (needs_apostrophe(text))
+		px_put_byte(buffer, '\'');
 	for (size_t i = 0; i < text.size; i++)
 	{
 		if (text.data[i] == '"')
 			px_put_byte(buffer, '"');
 		px_put_byte(buffer, text.data[i]);
 	}
-	px_put_byte(buffer, '"');
+	px_put_text(buffer, quote);
 }

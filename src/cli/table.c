@@ -159,8 +159,10 @@ put_csv(px_buffer *buffer, const px_table *table)
 		{
 			const char *cell = cell_at(table, line, column);
 
-			if (cell)
-				px_put_csv_field(buffer, px_text_of(cell));
+			if (cell && table->headings[column].is_number)
+				px_put_text(buffer, px_text_of(cell));
+			else if (cell)
+				px_put_csv_text(buffer, px_text_of(cell));
 			px_put_byte(buffer, column + 1 < table->column_count ? ',' : '\n');
 		}
 }

@@ -191,4 +191,13 @@ fails(profilex('top', '-e', $name, $small), 2, qr/no event "\Q$shown\E"/, "so ar
 	like(output_of(qw(top -n0), $async), qr/Größe\.计算价格$/m, 'names are UTF-8 in the C locale');
 }
 
+my @formulas = ('=cmd()', '+1', '-[View draw]', '@SUM(A1)', '＝1', q{'quoted});
+my $sheet = write_file("$folder/sheet.txt", join '', map { "$_ 1\n" } @formulas, 'a=b', '=A1,"x"');
+
+is_deeply(
+	[ sort map { s/,1,1,samples//r } grep { !/^code_/ } split /\n/, output_of(qw(top --csv), $sheet) ],
+	[ sort 'a=b', q{"'=A1,""x"""}, map { "'$_" } @formulas ],
+	'CSV has no formula');
+like(output_of(qw(diff --csv), $small, $later), qr/^read,1500,250,1500,250,-0\.5,/m, 'but has negative numbers');
+
 done_testing();
