@@ -43,8 +43,10 @@ CREATE FUNCTION profilex.regressions(
 	min_change float8 DEFAULT 0.001,
 	fdr float8 DEFAULT 0.05,
 	measure text DEFAULT NULL,
-	granularity text DEFAULT NULL)
-	RETURNS TABLE (code_signature text, basis text, base_share float8, share float8, q_value float8)
+	granularity text DEFAULT NULL,
+	per text DEFAULT NULL)
+	RETURNS TABLE (code_signature text, basis text, base_share float8, share float8, q_value float8,
+		base_cost float8, cost float8)
 	AS 'MODULE_PATHNAME', 'profilex_regressions'
 	LANGUAGE C IMMUTABLE CALLED ON NULL INPUT PARALLEL SAFE COST 100000 ROWS 10;
-COMMENT ON FUNCTION profilex.regressions IS 'the functions whose share rose by more than the spread between recordings explains';
+COMMENT ON FUNCTION profilex.regressions IS 'the functions whose cost rose by more than the spread between recordings explains';

@@ -15,3 +15,5 @@ WHERE pronamespace = 'profilex'::pg_catalog.regnamespace
 ALTER TYPE profilex.android_site SET SCHEMA _profilex;
 COMMENT ON TYPE _profilex.android_site IS 'what one stack allocated of one class';
 COMMENT ON TYPE profilex.upload IS 'an element of ingest_together''s argument';
+
+SELECT _profilex_retired.retire('profilex.regressions');

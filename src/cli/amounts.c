@@ -36,14 +36,14 @@ format_in_steps(double amount, const step *unit)
 
 /* NULL for a unit that is only counted. */
 static const char *
-format_scaled(int64_t amount, const char *unit)
+format_scaled(double amount, const char *unit)
 {
 	int64_t unit_ns = unit ? px_unit_nanoseconds(px_text_of(unit)) : 0;
 
 	if (unit_ns > 0)
-		return format_in_steps((double) amount * (double) unit_ns, time_steps);
+		return format_in_steps(amount * (double) unit_ns, time_steps);
 	if (unit && strcmp(unit, "bytes") == 0)
-		return format_in_steps((double) amount, byte_steps);
+		return format_in_steps(amount, byte_steps);
 	return NULL;
 }
 
@@ -65,7 +65,7 @@ px_format_count(int64_t count)
 const char *
 px_format_amount(int64_t amount, const char *unit)
 {
-	const char *scaled = format_scaled(amount, unit);
+	const char *scaled = format_scaled((double) amount, unit);
 
 	return scaled ? scaled : px_format_count(amount);
 }
@@ -74,9 +74,27 @@ const char *
 px_format_total(int64_t amount, const char *unit)
 {
 	if (unit == NULL || unit[0] == '\0' || strcmp(unit, "count") == 0 ||
-		format_scaled(amount, unit))
+		format_scaled((double) amount, unit))
 		return px_format_amount(amount, unit);
 	return px_format("%s %s", px_format_count(amount), unit);
+}
+
+const char *
+px_format_mean(double amount, const char *unit)
+{
+	const char *scaled = format_scaled(amount, unit);
+
+	if (scaled)
+		return scaled;
+	return fabs(amount) < 999.95 ? px_format("%.1f", amount) : px_format_count(llround(amount));
+}
+
+const char *
+px_name_quantity(const char *unit)
+{
+	if (unit == NULL || unit[0] == '\0')
+		return "weight";
+	return px_unit_nanoseconds(px_text_of(unit)) > 0 ? "time" : unit;
 }
 
 const char *

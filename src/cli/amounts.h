@@ -13,6 +13,12 @@ extern const char *px_format_amount(int64_t amount, const char *unit);
 /* The same, but a count has its unit too: "1,347 samples". */
 extern const char *px_format_total(int64_t amount, const char *unit);
 
+/* As px_format_amount, but a small count has a decimal: "18.4". */
+extern const char *px_format_mean(double amount, const char *unit);
+
+/* "time" for a time, since an amount has its own unit; else the unit. */
+extern const char *px_name_quantity(const char *unit);
+
 /* "64.2%".  A share of nothing is NULL. */
 extern const char *px_format_share(int64_t part, double whole);
 

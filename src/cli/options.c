@@ -41,6 +41,7 @@ static const struct
 						 "only stacks with this frame; % matches anything"},
 	[PX_OPTION_MIN_CHANGE] = {0, "min-change", "SHARE", "the least rise to report (default 0.001)"},
 	[PX_OPTION_FDR] = {0, "fdr", "RATE", "the false discovery rate (default 0.05)"},
+	[PX_OPTION_PER] = {0, "per", "WHAT", "cost for a recording (default), second or share"},
 	[PX_OPTION_LIMIT] = {'n', "limit", "N", "show at most N rows; 0 for all"},
 	[PX_OPTION_MAX_NODES] = {'n', "max-nodes", "N", "keep the N heaviest nodes; 0 for all"},
 	[PX_OPTION_FORMAT] = {0, "format", "FORMAT", "pprof, collapsed or html"},

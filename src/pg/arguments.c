@@ -108,6 +108,20 @@ px_granularity_argument(FunctionCallInfo fcinfo, int position)
 	return choice_argument(fcinfo, position, "granularity", granularities, lengthof(granularities));
 }
 
+px_per
+px_per_argument(FunctionCallInfo fcinfo, int position)
+{
+	static const char *const choices[] = {
+		[PX_PER_RECORDING] = "recording",
+		[PX_PER_SECOND] = "second",
+		[PX_PER_SHARE] = "share",
+	};
+
+	if (PG_ARGISNULL(position))
+		return PX_PER_UNSTATED;
+	return choice_argument(fcinfo, position, "per", choices, lengthof(choices));
+}
+
 const px_group_member *
 px_event_type_argument(FunctionCallInfo fcinfo, int position)
 {

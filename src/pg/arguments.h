@@ -2,6 +2,7 @@
 #ifndef PX_PG_ARGUMENTS_H
 #define PX_PG_ARGUMENTS_H
 
+#include "core/views/costs.h"
 #include "core/views/selection.h"
 #include "core/views/signature.h"
 #include "pg/host.h"
@@ -27,6 +28,7 @@ extern const px_group_member *px_event_type_argument(FunctionCallInfo fcinfo, in
 
 extern px_measure px_measure_argument(FunctionCallInfo fcinfo, int position);
 extern px_granularity px_granularity_argument(FunctionCallInfo fcinfo, int position);
+extern px_per px_per_argument(FunctionCallInfo fcinfo, int position);
 extern uint32 px_max_nodes_argument(FunctionCallInfo fcinfo, int position);
 
 #endif

@@ -60,6 +60,7 @@ PX_FUNCTION(profilex_regressions)
 		.fdr = fraction_argument(fcinfo, 4, "fdr", PX_DEFAULT_FDR),
 		.measure = px_measure_argument(fcinfo, 5),
 		.granularity = px_granularity_argument(fcinfo, 6),
+		.per = px_per_argument(fcinfo, 7),
 	};
 	profile_list recordings = {0};
 	px_regressions found;
@@ -79,6 +80,8 @@ PX_FUNCTION(profilex_regressions)
 		px_row_put(rows, Float8GetDatum(row->share[PX_BASE]));
 		px_row_put(rows, Float8GetDatum(row->share[PX_TARGET]));
 		px_row_put(rows, Float8GetDatum(row->q_value));
+		px_row_put(rows, Float8GetDatum(row->cost[PX_BASE]));
+		px_row_put(rows, Float8GetDatum(row->cost[PX_TARGET]));
 		px_row_end(rows);
 	}
 	return px_rows_end(rows);

@@ -7,7 +7,7 @@ use JSON::PP qw(decode_json);
 use OrderRuns qw(folder_with_runs);
 use PostgreSQL::Test::Utils;
 use ProfilexProgram qw(use_node outcome_of profilex output_of fails write_file files_in);
-use ProfilexTest qw(start_node profile_of);
+use ProfilexTest qw(start_node fixture profile_of);
 use Test::More;
 
 my $node = start_node('gate');
@@ -22,6 +22,7 @@ my $page = $node->safe_psql(
 	'postgres', qq{
 	SELECT profilex.diff_flamegraph((SELECT profilex.merge(p) FROM unnest($main_sql) p),
 		(SELECT profilex.merge(p) FROM unnest($branch_sql) p), title => 'T')});
+my $gate_runs = fixture('gate-runs.tar.xz');
 my $checkout = getcwd();
 
 # With no store, no privilege and no right to write.
@@ -39,7 +40,7 @@ is_deeply(profilex(split ' ', $command), { status => 1, out => $shown, err => ''
 like($failed->{out}, qr/\Afail: .*^self .* orders\.checksum$/ms, 'names the function');
 is_deeply(
 	profilex(@slower, '--csv'),
-	{ status => 1, err => '', out => "code_signature,basis,base_share,share,q_value\n" . $rows =~ tr/|/,/r . "\n" },
+	{ status => 1, err => '', out => "code_signature,basis,base_share,share,q_value,base_cost,cost\n" . $rows =~ tr/|/,/r . "\n" },
 	"CSV has the function's rows");
 is(decode_json(profilex(@slower, '--json')->{out})->[0]{code_signature}, 'orders.checksum', 'and so has JSON');
 
@@ -52,6 +53,24 @@ is_deeply(profilex(@slower, qw(--title T -o diff.html)), $failed, 'a flame graph
 ok(slurp_file('diff.html') =~ s/\n\z//r eq $page =~ s/\n\z//r, 'and is of the merged sides');
 is(profilex(@slower, qw(-o report))->{status} . slurp_file('report'), "1$failed->{out}", 'any other file gets the verdict');
 unlink 'diff.html', 'report';
+
+# Ten runs of a C program under perf in each folder.
+my $perf = PostgreSQL::Test::Utils::tempdir();
+
+system_or_bail('tar', '-xf', $gate_runs, '-C', $perf);
+for my $case (
+	[ 'slow1', 1, 'self render, total all, total main, total render' ],
+	[ 'even2x', 1, 'self parse, self query, self render, total all, total main, total parse, total query, total render' ],
+	[ 'faster', 0, '' ],
+	[ 'even2x', 0, '', qw(--per share) ])
+{
+	my ($target, $status, $found, @options) = @$case;
+	my $result = profilex(qw(gate --json --base), "$perf/base", '--target', "$perf/$target", @options);
+	my @found = sort map { "$_->{basis} $_->{code_signature}" } @{ decode_json($result->{out}) };
+
+	is("$result->{status} " . join(', ', @found), "$status $found", "$target @options");
+}
+like(profilex(@slower, qw(--per share))->{out}, qr/in share of a recording\n.* 0\.37% +1\.17% +\+0\.80% /s, 'a table of shares');
 
 write_file('idle', "main;wait 2\n");
 fails(profilex('gate', '--base', $main->[0], '--target', $branch->[0]), 3, qr/too few recordings/, 'one file a side');

@@ -1,4 +1,4 @@
-# regressions() on real repeated runs: its numbers, worked out again here from the files' text and
+# regressions() on real repeated runs: its numbers for shares, worked out again here from the files' text and
 # by other means, and its rates of error.
 use strict;
 use warnings FATAL => 'all';
@@ -112,17 +112,18 @@ sub expected_rows
 # At a rate of 1, every rise is listed with its q-value.
 sub every_rise
 {
-	my @sides = @_;
+	my ($per, @sides) = @_;
 	my $arrays = join ', ', map { 'ARRAY[' . join(', ', map { profile_of($_) } @$_) . ']' } @sides;
 
-	return $node->safe_psql('postgres', "SELECT * FROM profilex.regressions($arrays, min_change => $MIN_CHANGE, fdr => 1)");
+	return $node->safe_psql('postgres',
+		"SELECT * FROM profilex.regressions($arrays, min_change => $MIN_CHANGE, fdr => 1, per => '$per')");
 }
 
 sub check_numbers
 {
 	my ($name, @sides) = @_;
 	my $expected = expected_rows(@sides);
-	my $output = every_rise(@sides);
+	my $output = every_rise('share', @sides);
 	my %got = map { /^(.*\|(?:self|total))\|(.*)/ ? ($1 => [ split /\|/, $2 ]) : () } split /\n/, $output;
 	my @wrong = grep {
 		my $key = $_;
@@ -132,7 +133,8 @@ sub check_numbers
 	cmp_ok(scalar(grep { $_->[2] < 0.9 } values %got), '>', 1, "$name: there are q-values to compare");
 	is_deeply([ sort keys %got ], [ sort keys %$expected ], "$name: the same rises");
 	is("@wrong", '', "$name: the same shares and q-values");
-	is(every_rise(map { [ reverse @$_ ] } @sides), $output, "$name: to the last bit in another order");
+	is(every_rise($_, map { [ reverse @$_ ] } @sides), every_rise($_, @sides), "$name, per $_: to the last bit in another order")
+	  for qw(share recording);
 	return;
 }
 

@@ -55,7 +55,7 @@ assert_finds_slow(test_host *test, const px_regression_query *query)
 {
 	px_regressions found = px_find_regressions(&test->arena, query);
 
-	assert_int_equal(found.count, 2);
+	assert_int_equal(found.count, 4); /* with its caller, and the whole */
 	assert_text_equal(test, found.rows[0].signature, "slow");
 }
 
@@ -66,7 +66,7 @@ memory_does_not_follow_functions_times_recordings(void **state)
 	test_host *test = *state;
 	px_regression_query query = query_of(test, 500);
 
-	test->host.limits.max_memory = test->host.memory_used + 600 * 1024;
+	test->host.limits.max_memory = test->host.memory_used + 1024 * 1024;
 	assert_finds_slow(test, &query);
 }
 

@@ -1,6 +1,9 @@
 /* profilex gate: whether a build is slower than its base, as an exit status. */
+#include <strings.h>
+
 #include "cli/amounts.h"
 #include "cli/commands/commands.h"
+#include "cli/escape.h"
 #include "cli/load.h"
 #include "cli/results.h"
 
@@ -39,8 +42,9 @@ fetch_regressions(const px_arguments *arguments, const side *base, const side *t
 {
 	const char *const *options = arguments->options;
 	px_query query = {
-		"SELECT code_signature, basis, base_share, share, q_value FROM profilex.regressions("
-		"$1::bytea[]::profilex.profile[], $2::bytea[]::profilex.profile[], $3, $4, $5, $6, $7)",
+		"SELECT code_signature, basis, base_share, share, q_value, base_cost, cost"
+		" FROM profilex.regressions($1::bytea[]::profilex.profile[],"
+		" $2::bytea[]::profilex.profile[], $3, $4, $5, $6, $7, $8)",
 		{
 			{.bytes = base->recordings},
 			{.bytes = target->recordings},
@@ -49,6 +53,7 @@ fetch_regressions(const px_arguments *arguments, const side *base, const side *t
 			{options[PX_OPTION_FDR]},
 			{options[PX_OPTION_MEASURE]},
 			{options[PX_OPTION_GRANULARITY]},
+			{options[PX_OPTION_PER]},
 		},
 	};
 	px_exit_status status;
@@ -62,8 +67,31 @@ fetch_regressions(const px_arguments *arguments, const side *base, const side *t
 	px_exit(status);
 }
 
+/* Every recording may have a say in the unit, so the sides' merges are asked. */
+static const char *
+fetch_unit(const px_arguments *arguments, const side *base, const side *target)
+{
+	const PGresult *row = px_fetch_rows(&(px_query){
+		"SELECT pg_catalog.min(unit) AS unit FROM profilex.selection($1, $3, $4, $2)",
+		{
+			{.bytes = px_merge_profiles(target->recordings)},
+			{.bytes = px_merge_profiles(base->recordings)},
+			{arguments->options[PX_OPTION_EVENT]},
+			{arguments->options[PX_OPTION_MEASURE]},
+		},
+	});
+
+	return px_get_text(row, 0, "unit");
+}
+
+static const char *
+format_cost(double cost, bool is_share, const char *unit)
+{
+	return is_share ? px_format("%.2f%%", 100 * cost) : px_format_mean(cost, unit);
+}
+
 static px_table
-make_table(const PGresult *rows)
+make_table(const PGresult *rows, bool is_share, const char *unit)
 {
 	static const px_heading headings[] = {
 		{"basis"}, {"base", true}, {"target", true}, {"change", true}, {"q-value", true}, {"name"},
@@ -72,13 +100,13 @@ make_table(const PGresult *rows)
 
 	for (int row = 0; row < PQntuples(rows); row++)
 	{
-		double base = 100 * px_get_real(rows, row, "base_share");
-		double target = 100 * px_get_real(rows, row, "share");
+		double base = px_get_real(rows, row, "base_cost");
+		double target = px_get_real(rows, row, "cost");
 
 		px_add_cell(&table, px_get_text(rows, row, "basis"));
-		px_add_cell(&table, px_format("%.2f%%", base));
-		px_add_cell(&table, px_format("%.2f%%", target));
-		px_add_cell(&table, px_format("%+.2f%%", target - base));
+		px_add_cell(&table, format_cost(base, is_share, unit));
+		px_add_cell(&table, format_cost(target, is_share, unit));
+		px_add_cell(&table, px_format("+%s", format_cost(target - base, is_share, unit)));
 		px_add_cell(&table, px_format("%.1e", px_get_real(rows, row, "q_value")));
 		px_add_cell(&table, px_get_text(rows, row, "code_signature"));
 	}
@@ -86,17 +114,30 @@ make_table(const PGresult *rows)
 }
 
 static void
-write_verdict(px_output *output, const PGresult *rows, const side *base, const side *target)
+write_verdict(px_output *output, const px_arguments *arguments, const PGresult *rows,
+			  const side *base, const side *target)
 {
+	const char *per = arguments->options[PX_OPTION_PER];
+	bool is_share = per && strcasecmp(per, "share") == 0;
 	const char *sides =
 		px_format("%s base and %s target files", px_format_count(base->inputs.count),
 				  px_format_count(target->inputs.count));
-	px_table table = make_table(rows);
+	const char *unit;
+	const char *meaning = "share of a recording";
+	px_table table;
 
 	if (PQntuples(rows) == 0)
+	{
 		px_output_write(output, px_text_of(px_format("pass: no regression between %s\n", sides)));
-	else
-		px_write_table(output, px_format("fail: regression between %s", sides), &table, NULL);
+		return;
+	}
+	unit = is_share ? NULL : fetch_unit(arguments, base, target);
+	if (!is_share)
+		meaning = px_format("%s for a %s", px_name_quantity(unit), per ? per : "recording");
+	table = make_table(rows, is_share, unit);
+	px_write_table(output,
+				   px_format("fail: regression between %s, in %s", sides, px_printable(meaning)),
+				   &table, NULL);
 }
 
 static void
@@ -136,7 +177,7 @@ run(const px_arguments *arguments)
 		output = px_output_open(NULL);
 	}
 	if (px_layout_of(arguments) == PX_ALIGNED)
-		write_verdict(&output, rows, &base, &target);
+		write_verdict(&output, arguments, rows, &base, &target);
 	else
 		px_write_rows(&output, rows, PQntuples(rows), px_layout_of(arguments));
 	return (px_exit_status) (PQntuples(rows) > 0 ? REGRESSED : PASSED);
@@ -145,16 +186,16 @@ run(const px_arguments *arguments)
 const px_command px_gate_command = {
 	.name = "gate",
 	.operands = "--base FILE... --target FILE...",
-	.summary = "fail if a function's share rose; has its own exit statuses",
+	.summary = "fail if a cost rose; has its own exit statuses",
 	.description =
-		"Names the functions whose share rose from the base's runs to the target's by more\n"
-		"than the spread between runs explains.  Each file is one run, and each side needs\n"
-		"at least 3.  An output file named *.html gets a flame graph of the change, and the\n"
-		"verdict then goes to standard output.\n"
+		"Names the functions whose cost rose from the base's runs to the target's by more\n"
+		"than the spread between runs explains, and \"all\" if the whole rose.  Each file is\n"
+		"one run, and each side needs at least 3.  An output file named *.html gets a flame\n"
+		"graph of the change, and the verdict then goes to standard output.\n"
 		"The exit status is 0 for a pass, 1 for a regression, 2 for any error, and 3 for\n"
 		"too little data.\n",
 	.options = PX_TAKES(BASE) | PX_TAKES(TARGET) | PX_TAKES(EVENT) | PX_TAKES(MEASURE) |
-			   PX_TAKES(GRANULARITY) | PX_TAKES(MIN_CHANGE) | PX_TAKES(FDR) | PX_TAKES(TITLE) |
-			   PX_TAKES_TABLE_OPTIONS,
+			   PX_TAKES(GRANULARITY) | PX_TAKES(MIN_CHANGE) | PX_TAKES(FDR) | PX_TAKES(PER) |
+			   PX_TAKES(TITLE) | PX_TAKES_TABLE_OPTIONS,
 	.run = run,
 };

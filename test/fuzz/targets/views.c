@@ -145,7 +145,8 @@ regressions(fuzz_call *call)
 								 .measure = call->measure,
 								 .granularity = call->granularity,
 								 .min_change = fuzz_choose(run, thresholds),
-								 .fdr = fuzz_one_in(run, 2) ? PX_DEFAULT_FDR : 0.9};
+								 .fdr = fuzz_one_in(run, 2) ? PX_DEFAULT_FDR : 0.9,
+								 .per = test_random_below(&run->choices, PX_PER_UNSTATED + 1)};
 	px_profile **next = recordings;
 	px_regressions found;
 
@@ -165,7 +166,7 @@ regressions(fuzz_call *call)
 	{
 		assert_true(px_utf8_is_valid(row->signature));
 		assert_true(row->q_value >= 0 && row->q_value <= query.fdr);
-		assert_true(row->share[PX_TARGET] >= row->share[PX_BASE]);
+		assert_true(row->cost[PX_TARGET] >= row->cost[PX_BASE]);
 	}
 }
 
