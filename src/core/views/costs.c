@@ -89,10 +89,9 @@ refuse_ambiguous_lengths(px_arena *arena, const px_costs *costs, const px_run *r
 		is_one_length(base.least, target.least))
 		return;
 
-	/* Above 0, both readings go the same way.  At -1, the same work was spread over another time.
-	 */
-	rate_over_length = change_of_rate(arena, costs, runs, count) / log(target.least / base.least);
-	if (rate_over_length <= 0 && rate_over_length > -0.5)
+	/* Nor may a shorter target pass at a higher rate, unless that is the same work in less time. */
+	rate = change_of_rate(arena, costs, runs, count);
+	if (rate >= 0 && rate <= fmax(0, log(base.least / target.least) / 2))
 		px_fail(arena->host, PX_BAD_ARGUMENT,
 				"cannot tell a change of cost from a change of length", PER_HINT,
 				"The base's recordings all last %.4g s and the target's %.4g s, at about the same "
