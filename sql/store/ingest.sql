@@ -75,7 +75,8 @@ CREATE FUNCTION profilex.ingest(
 	event text DEFAULT NULL,
 	unit text DEFAULT NULL,
 	period_ns bigint DEFAULT NULL,
-	duration interval DEFAULT NULL)
+	duration interval DEFAULT NULL,
+	upload_id text DEFAULT NULL)
 	RETURNS bigint
 	LANGUAGE plpgsql VOLATILE CALLED ON NULL INPUT PARALLEL UNSAFE COST 10000
 	SET search_path = pg_catalog, pg_temp SET plan_cache_mode = force_generic_plan
@@ -88,7 +89,7 @@ DECLARE
 BEGIN
 	IF _profilex.must_route() THEN
 		RETURN profilex_shards.ingest(service, data, service, instance, labels, started_at, format,
-			keep_original, jfr_labels, event, unit, period_ns, duration);
+			keep_original, jfr_labels, event, unit, period_ns, duration, upload_id);
 	END IF;
 	PERFORM _profilex.require_insert('profiles'), _profilex.check_name('service', service),
 		CASE WHEN instance <> '' THEN _profilex.check_name('instance', instance) END,
@@ -115,7 +116,8 @@ BEGIN
 	key := _profilex.upload_key(data, jsonb_build_array(instance, labels,
 		extract(epoch FROM started_at), format, keep_original IS TRUE,
 		encode(_profilex.hash_bytes(jfr_labels), 'hex'),
-		event, unit, period_ns, extract(epoch FROM duration)));
+		event, unit, period_ns, extract(epoch FROM duration))
+		|| coalesce(to_jsonb(upload_id), '[]'));
 	id := _profilex.add_recording(service, instance, labels, NULL, parsed,
 		CASE WHEN keep_original THEN data END, key);
 	IF id IS NOT NULL THEN

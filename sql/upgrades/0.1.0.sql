@@ -12,6 +12,8 @@ WHERE pronamespace = 'profilex'::pg_catalog.regnamespace
 		'reopen_rollup', 'retract_recording', 'task_problem', 'would_evade_policy',
 		'check_ready', 'diff_flame_data', 'epoch_ms', 'flame_data', 'ingest_together');
 
+SELECT _profilex_retired.retire('profilex.ingest');
+
 ALTER TYPE profilex.android_site SET SCHEMA _profilex;
 COMMENT ON TYPE _profilex.android_site IS 'what one stack allocated of one class';
 COMMENT ON TYPE profilex.upload IS 'an element of ingest_together''s argument';

@@ -4,7 +4,7 @@
 
 #include "core/base/buffer.h"
 
-#define PX_MAX_PARAMETERS 12
+#define PX_MAX_PARAMETERS 16
 
 /* Starts as {.text = ...} or {.bytes = ...}.  With neither, it is NULL. */
 typedef struct px_parameter

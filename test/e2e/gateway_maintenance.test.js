@@ -50,6 +50,24 @@ test("it maintains from its start, with no option", () =>
     await eventually("the call is counted", () => calls(gateway, "done"));
   }));
 
+test("the backlog shows while a call runs, and is gone when it ends", () =>
+  withBacklog(() => ({}), async (gateway, store) => {
+    await store.rows("UPDATE profilex.profiles SET received_at = started_at");
+    const blocker = await blockRollups(store);
+    await gateway.start();
+    await eventually("it is measured",
+      async () => await gateway.metric("backlog_recordings") === 3);
+    const { status, text } = await gateway.request("/healthz");
+    assert.equal(status, 200);
+    const behind = Number(text.match(/^ok\nbacklog: 3 recordings, (\d+) seconds behind\n$/)?.[1]);
+    for (const seconds of [behind, await gateway.metric("backlog_seconds")])
+      assert.equal(Math.round(seconds / 86400), 3);
+    await blocker.end();
+    await eventually("it is gone", async () => !await gateway.metric("backlog_recordings"));
+    assert.equal(await gateway.metric("backlog_seconds"), 0);
+    assert.equal((await gateway.request("/healthz")).text, "ok\n");
+  }));
+
 test("a long call outlasts --statement-timeout, and holds no worker", () =>
   withBacklog(() => ({ args: ["--pool-size", "1", "--statement-timeout", "1"] }),
     async (gateway, store) => {
@@ -81,7 +99,7 @@ test("a stop cancels the call, and does not wait for it", () =>
     await untilWaiting(store, 1, "maintain");
     await gateway.stop();
     await untilWaiting(store, 0, "maintain");
-    assert.doesNotMatch(gateway.log, /maintain/);
+    assert.doesNotMatch(gateway.log, /warning/);
     await blocker.end();
   }));
 

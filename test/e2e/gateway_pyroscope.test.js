@@ -133,10 +133,10 @@ test("a clock that is clearly wrong is not believed", async () => {
 });
 
 test("a repeated upload counts once, and an idle interval not at all", async () => {
-  for (const from of [FROM, FROM, FROM + 10])
+  for (const from of [FROM, FROM, FROM + 10, 5, 5, 15])
     await upload({ name: "twice", from }, { body: "a 1" });
   await upload({ name: "twice", format: "folded" }, { body: "" });
-  assert.equal((await stored("twice", "1")).length, 2);
+  assert.equal((await stored("twice", "1")).length, 4);
 });
 
 test("pprof and JFR arrive whole: raw, compressed, chunked, in a form and over TLS", async () => {

@@ -150,6 +150,8 @@ px_read_span(px_request *request)
 
 	if (from_us >= YEAR_2000_US && from_us <= latest_us)
 		span.start_us = from_us;
+	else if (from_us > 0)
+		span.wrong_start = px_argument(request, "from");
 	if (from_us > 0 && until_us > from_us &&
 		until_us - from_us <= latest_us - (span.start_us ? span.start_us : now_us))
 		span.duration_us = until_us - from_us;

@@ -17,6 +17,7 @@ typedef struct px_span
 {
 	int64_t start_us; /* from 1970 */
 	int64_t duration_us;
+	const char *wrong_start; /* "from" if it is not believed, which still tells uploads apart */
 } px_span;
 
 /* Reads name=APP{KEY=VALUE,...}: adds the labels, and returns APP. */

@@ -109,7 +109,7 @@ store(px_request *request, const upload *recording, px_text app, const px_count_
 		"SELECT profilex.ingest($1, $2, instance => $3, labels => $4, format => $5,"
 		" jfr_labels => $6, event => $7, unit => $8, period_ns => $9,"
 		" started_at => 'epoch'::timestamptz + $10::bigint * interval '1 microsecond',"
-		" duration => $11::bigint * interval '1 microsecond')",
+		" duration => $11::bigint * interval '1 microsecond', upload_id => $12)",
 		{
 			{.bytes = recording->data},
 			{sender.service},
@@ -122,6 +122,7 @@ store(px_request *request, const upload *recording, px_text app, const px_count_
 			unless_zero(job, has_period ? px_read_period_ns(request) : 0),
 			unless_zero(job, span.start_us),
 			unless_zero(job, span.duration_us),
+			{span.wrong_start},
 		},
 	};
 
