@@ -1,6 +1,6 @@
 /* Comparing, cutting and checking text. */
 #ifndef _GNU_SOURCE
-#define _GNU_SOURCE /* for memmem */
+#define _GNU_SOURCE /* for memmem and memrchr */
 #endif
 
 #include "core/base/text.h"
@@ -69,10 +69,9 @@ px_text_before(px_text text, char separator)
 px_text
 px_text_after_last(px_text text, char separator)
 {
-	for (size_t end = text.size; end > 0; end--)
-		if (text.data[end - 1] == separator)
-			return px_text_from(text, end);
-	return text;
+	const char *found = text.size ? memrchr(text.data, separator, text.size) : NULL;
+
+	return found ? px_text_from(text, found + 1 - text.data) : text;
 }
 
 bool
