@@ -1,5 +1,5 @@
 /*
- * zlib on an arena.  libdeflate is three times as fast, but can be neither cancelled nor resumed,
+ * zlib on an arena.  libdeflate is over twice as fast, but can be neither cancelled nor resumed,
  * and does not say what is wrong.  So it gets the small files, which are the ones that come in
  * numbers.
  */
