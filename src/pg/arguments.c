@@ -117,7 +117,8 @@ px_per_argument(FunctionCallInfo fcinfo, int position)
 		[PX_PER_SHARE] = "share",
 	};
 
-	if (PG_ARGISNULL(position))
+	/* Until ALTER EXTENSION, the catalog may lack the argument. */
+	if (position >= PG_NARGS() || PG_ARGISNULL(position))
 		return PX_PER_UNSTATED;
 	return choice_argument(fcinfo, position, "per", choices, lengthof(choices));
 }
