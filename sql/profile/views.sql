@@ -12,7 +12,8 @@ CREATE FUNCTION profilex.selection(
 	event text DEFAULT NULL,
 	measure text DEFAULT NULL,
 	compared_with profilex.profile DEFAULT NULL)
-	RETURNS TABLE (event text, unit text, samples bigint, total bigint)
+	RETURNS TABLE (event text, unit text, samples bigint, total bigint,
+		recordings bigint, duration interval, nature text, choice text)
 	AS 'MODULE_PATHNAME', 'profilex_selection'
 	LANGUAGE C IMMUTABLE CALLED ON NULL INPUT PARALLEL SAFE COST 100 ROWS 1;
 COMMENT ON FUNCTION profilex.selection IS
@@ -102,8 +103,9 @@ COMMENT ON FUNCTION profilex.weight IS 'the weight of the samples with a matchin
 -- An event may stand for its kind in some recordings of a merge, and not in others.
 CREATE FUNCTION _profilex.series(profile profilex.profile)
 	RETURNS TABLE (event text, kind text, unit text, samples bigint, weight bigint,
-		recordings bigint, duration interval)
+		recordings bigint, duration interval, counted_recordings bigint, is_level boolean,
+		counts_samples boolean, ns_per_weight bigint)
 	AS 'MODULE_PATHNAME', 'profilex_series'
 	LANGUAGE C IMMUTABLE STRICT PARALLEL SAFE COST 100 ROWS 3;
 COMMENT ON FUNCTION _profilex.series IS
-	'events, with a row for each series; the kind is other unless it stands for one';
+	'the sums of each series: under its kind if it stands for one, and otherwise under "other"';

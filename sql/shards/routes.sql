@@ -27,7 +27,7 @@ BEGIN ATOMIC
 
 		_profilex.merge_recordings, _profilex.has_label, profilex.list_profiles,
 		profilex.list_services, profilex.list_instances,
-		profilex.service_timeline, profilex.service_span,
+		_profilex.timeline_sums, profilex.service_span,
 
 		profilex.set_retention, profilex.pin_baseline, profilex.baseline,
 

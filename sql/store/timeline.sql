@@ -1,9 +1,9 @@
 -- When a service has recordings, and how much they hold.
 
-CREATE FUNCTION profilex.service_timeline(
-	service text, bucket interval, during tstzrange DEFAULT NULL)
-	RETURNS TABLE (bucket_start timestamptz, event text, kind text, unit text, samples numeric,
-		weight numeric, recordings bigint)
+CREATE FUNCTION _profilex.timeline_sums(service text, bucket interval, during tstzrange)
+	RETURNS TABLE (bucket_start timestamptz, event text, kind text, unit text, is_level boolean,
+		counts_samples boolean, ns_per_weight bigint, samples numeric, weight numeric,
+		recordings numeric, counted_recordings numeric)
 	LANGUAGE plpgsql STABLE CALLED ON NULL INPUT PARALLEL SAFE COST 10000
 	SET search_path = pg_catalog, pg_temp SET jit = off
 AS $$
@@ -12,12 +12,7 @@ DECLARE
 	plan record;
 BEGIN
 	IF _profilex.must_route() THEN
-		RETURN QUERY
-			SELECT t.bucket_start, t.event COLLATE "C", t.kind COLLATE "C", t.unit COLLATE "C",
-				sum(t.samples), sum(t.weight), sum(t.recordings)::bigint
-			FROM profilex_shards.service_timeline(service, service, bucket, during) t
-			GROUP BY 1, 2, 3, 4
-			ORDER BY 1, 2, 3, 4;
+		RETURN QUERY SELECT * FROM profilex_shards.timeline_sums(service, service, bucket, during);
 		RETURN;
 	END IF;
 	PERFORM _profilex.require_store();
@@ -30,16 +25,48 @@ BEGIN
 		WHEN extract(epoch FROM bucket) % 3600 = 0 THEN 'hour' END);
 	RETURN QUERY EXECUTE format($query$
 		SELECT date_bin($7, p.started_at, '1970-01-01 00:00+00'), s.event COLLATE "C",
-			s.kind COLLATE "C", s.unit COLLATE "C", sum(s.samples), sum(s.weight),
-			sum(s.recordings)::bigint
+			s.kind COLLATE "C", s.unit COLLATE "C", s.is_level, s.counts_samples, s.ns_per_weight,
+			sum(s.samples), sum(s.weight), sum(s.recordings), sum(s.counted_recordings)
 		FROM (%s) p, _profilex.series(p.profile) s
-		GROUP BY 1, 2, 3, 4
-		ORDER BY 1, 2, 3, 4$query$, plan.query)
+		GROUP BY 1, 2, 3, 4, 5, 6, 7$query$, plan.query)
 		USING service, during, NULL::jsonb, NULL::text, plan.hours, plan.days, bucket;
 END
 $$;
+COMMENT ON FUNCTION _profilex.timeline_sums IS
+	'the rows of series, added up by the interval of time in which their recordings start';
+
+-- The rules are those of a selection in C.  A choice is a kind, or an event that has none.
+CREATE FUNCTION profilex.service_timeline(
+	service text, bucket interval, during tstzrange DEFAULT NULL)
+	RETURNS TABLE (bucket_start timestamptz, event text, kind text, unit text, samples numeric,
+		weight numeric, recordings bigint, is_mean boolean)
+	LANGUAGE sql STABLE CALLED ON NULL INPUT PARALLEL SAFE COST 10000 SET jit = off
+BEGIN ATOMIC
+	WITH sums AS (
+		SELECT s.*,
+			bool_or(s.is_level) OVER (PARTITION BY s.bucket_start, s.event) AS has_level,
+			sum(s.counted_recordings) FILTER (WHERE s.is_level) OVER in_bucket AS readings,
+			bool_and(s.ns_per_weight IS NOT NULL) OVER choice
+				AND (min(s.ns_per_weight) OVER choice < max(s.ns_per_weight) OVER choice
+					OR bool_or(s.counts_samples) OVER choice <> bool_and(s.counts_samples) OVER choice)
+				AS takes_time
+		FROM _profilex.timeline_sums(service, bucket, during) s,
+			LATERAL (SELECT CASE s.kind WHEN 'other' THEN s.event END) unkinded (event)
+		WINDOW choice AS (PARTITION BY s.kind, unkinded.event),
+			in_bucket AS (PARTITION BY s.kind, unkinded.event, s.bucket_start))
+	SELECT s.bucket_start, s.event COLLATE "C", s.kind COLLATE "C",
+		CASE WHEN s.takes_time THEN 'nanoseconds' ELSE s.unit END COLLATE "C",
+		round(sum(s.samples) / d.divisor),
+		round(sum(s.weight * CASE WHEN s.takes_time THEN s.ns_per_weight ELSE 1 END) / d.divisor),
+		greatest(sum(s.recordings), sum(s.counted_recordings))::bigint, s.is_level
+	FROM sums s,
+		LATERAL (SELECT CASE WHEN s.is_level THEN greatest(s.readings, 1) ELSE 1 END) d (divisor)
+	WHERE s.is_level OR NOT s.has_level
+	GROUP BY 1, 2, 3, 4, s.is_level, d.divisor
+	ORDER BY 1, 2, 3, 4;
+END;
 COMMENT ON FUNCTION profilex.service_timeline IS
-	'the totals of each event, by the interval of time in which their recordings start';
+	'the total or the mean of each kind, by the interval of time in which its recordings start';
 
 CREATE FUNCTION profilex.service_span(
 	service text, profile_id bigint DEFAULT NULL,

@@ -18,4 +18,7 @@ ALTER TYPE profilex.android_site SET SCHEMA _profilex;
 COMMENT ON TYPE _profilex.android_site IS 'what one stack allocated of one class';
 COMMENT ON TYPE profilex.upload IS 'an element of ingest_together''s argument';
 
+-- These have new arguments or columns.
 SELECT _profilex_retired.retire('profilex.regressions');
+SELECT _profilex_retired.retire('profilex.selection');
+SELECT _profilex_retired.retire('profilex.service_timeline');

@@ -84,16 +84,19 @@ px_event_claim(px_text name, bool is_only_event)
 {
 	const px_claim other = {PX_KIND_OTHER, 1};
 
-	for (px_kind kind = 0; kind < PX_KIND_COUNT; kind++)
-		if (px_text_is(name, kind_names[kind]))
-			return (px_claim){kind, 0};
-	if (px_text_is(name, "samples") && !is_only_event)
+	if (px_text_equal_any_case(name, PX_TEXT("samples")) && !is_only_event)
 		return other;
 	if (px_event_is_perf_clock(name) || px_event_is_perf_cycles(name))
 		name = perf_name(name);
+	for (px_kind kind = 0; kind < PX_KIND_COUNT; kind++)
+		if (px_text_is(name, kind_names[kind]))
+			return (px_claim){kind, 0};
 	for (size_t i = 0; i < px_lengthof(known_events); i++)
-		if (px_text_is(name, known_events[i].name))
+		if (px_text_equal_any_case(name, px_text_of(known_events[i].name)))
 			return known_events[i].claim;
+	for (px_kind kind = 0; kind < PX_KIND_COUNT; kind++)
+		if (px_text_equal_any_case(name, px_text_of(kind_names[kind])))
+			return (px_claim){kind, 0};
 	return other;
 }
 

@@ -10,6 +10,14 @@ px_series_splits_by_period(const px_series *series)
 		   px_event_counts_samples(series->event, series->unit);
 }
 
+int64_t
+px_series_ns_per_weight(const px_series *series)
+{
+	int64_t unit_ns = px_unit_nanoseconds(series->unit);
+
+	return unit_ns ? unit_ns : series->period_ns;
+}
+
 static int
 compare_events(const px_series *a, const px_series *b)
 {

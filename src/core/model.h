@@ -94,7 +94,7 @@ typedef struct px_series
 	px_text event;
 	px_text unit;
 	px_kind kind;
-	bool stands_for_kind; /* its role allows it, and its recording had no better event */
+	bool stands_for_kind; /* its recording had no better event for the kind */
 	px_role role;
 	px_nature nature;
 	int64_t period_ns; /* the time that a weight of 1 stands for; 0 if unknown */
@@ -134,6 +134,9 @@ typedef struct px_summary
 /* Whether the period is part of the series' identity.  Elsewhere unlike periods become unknown. */
 extern bool px_series_splits_by_period(const px_series *series);
 
+/* The time that a weight of 1 stands for; 0 if it is unknown. */
+extern int64_t px_series_ns_per_weight(const px_series *series);
+
 /* The stored order.  Series that differ only in period are neighbours in it. */
 extern int px_series_compare(const px_series *a, const px_series *b);
 
@@ -153,7 +156,8 @@ px_counts_under_name(const px_series *series)
 PX_INLINE bool
 px_counts_under_kind(const px_series *series)
 {
-	return series->stands_for_kind && (series->kind != PX_KIND_HEAP || series->nature == PX_LEVEL);
+	return series->stands_for_kind && series->role != PX_FOR_NAME_ONLY &&
+		   (series->kind != PX_KIND_HEAP || series->nature == PX_LEVEL);
 }
 
 /* Rounds down, so that the order of times is kept across 1970. */

@@ -60,44 +60,37 @@ settle_kinds(px_builder *builder, const uint32_t *order)
 		px_series *series = &builder->states[i].series;
 		px_claim claim = claim_of(series);
 
-		series->stands_for_kind = series->role != PX_FOR_NAME_ONLY &&
-								  (px_text_equal(series->event, best[series->kind]->event) ||
-								   (claim.is_shared && claim.rank == best_rank[series->kind]));
+		series->stands_for_kind = best[series->kind] == NULL ||
+								  px_text_equal(series->event, best[series->kind]->event) ||
+								  (claim.is_shared && claim.rank == best_rank[series->kind]);
 	}
 }
 
-static void
-count_recording(px_builder *builder, const uint32_t *order, int64_t duration_us)
+void
+px_count_recording(px_recording_count *count, px_series *series, int64_t duration_us)
 {
-	const px_series *counted = NULL;
-	bool is_kind_counted[PX_KIND_COUNT] = {0};
+	bool by_name = px_counts_under_name(series) &&
+				   !(count->last_named && px_series_same_event(count->last_named, series));
+	bool by_kind = px_counts_under_kind(series) && !count->has_kind[series->kind];
 
-	for (uint32_t i = 0; i < builder->state_count; i++)
-	{
-		px_series *series = &builder->states[order[i]].series;
-
-		if (px_counts_under_name(series) && !(counted && px_series_same_event(counted, series)))
-		{
-			counted = series;
-			series->recordings = 1;
-			series->duration_us = duration_us;
-		}
-		if (px_counts_under_kind(series) && !is_kind_counted[series->kind])
-		{
-			is_kind_counted[series->kind] = true;
-			series->kind_recordings = 1;
-			series->kind_duration_us = duration_us;
-		}
-	}
+	if (by_name)
+		count->last_named = series;
+	count->has_kind[series->kind] |= by_kind;
+	series->recordings = by_name;
+	series->duration_us = by_name ? duration_us : 0;
+	series->kind_recordings = by_kind;
+	series->kind_duration_us = by_kind ? duration_us : 0;
 }
 
 void
 px_recording_finish(px_builder *builder, int64_t duration_us)
 {
 	uint32_t *order = px_builder_series_order(builder->arena, builder);
+	px_recording_count count = {0};
 
 	settle_kinds(builder, order);
-	count_recording(builder, order, duration_us);
+	for (uint32_t i = 0; i < builder->state_count; i++)
+		px_count_recording(&count, &builder->states[order[i]].series, duration_us);
 	px_free(builder->arena, order);
 }
 

@@ -17,6 +17,17 @@ extern px_series px_describe_event(px_text event, px_text unit, int64_t period_n
 extern uint32_t px_recording_series(px_builder *builder, px_text event, px_text unit,
 									int64_t period_ns, bool is_only_event);
 
+/* The names and kinds in which one recording has been counted. */
+typedef struct px_recording_count
+{
+	const px_series *last_named;
+	bool has_kind[PX_KIND_COUNT];
+} px_recording_count;
+
+/* Counts it in this series if that is the first of its name, or kind.  They come in stored order.
+ */
+extern void px_count_recording(px_recording_count *count, px_series *series, int64_t duration_us);
+
 /* Settles which events stand for their kinds, and counts the recording once in each of both. */
 extern void px_recording_finish(px_builder *builder, int64_t duration_us);
 

@@ -86,13 +86,13 @@ choice_argument(FunctionCallInfo fcinfo, int position, const char *argument,
 px_measure
 px_measure_argument(FunctionCallInfo fcinfo, int position)
 {
-	static const char *const measures[] = {
-		[PX_MEASURE_WEIGHT] = "weight",
-		[PX_MEASURE_SAMPLES] = "samples",
-		[PX_MEASURE_NANOSECONDS] = "nanoseconds",
-	};
+	static const char *const names[] = {"weight", "samples", "nanoseconds", "sum"};
+	static const px_measure measures[] = {PX_MEASURE_WEIGHT, PX_MEASURE_SAMPLES,
+										  PX_MEASURE_NANOSECONDS, PX_MEASURE_SUM};
 
-	return choice_argument(fcinfo, position, "measure", measures, lengthof(measures));
+	if (PG_ARGISNULL(position))
+		return PX_MEASURE_DEFAULT;
+	return measures[choice_argument(fcinfo, position, "measure", names, lengthof(names))];
 }
 
 px_granularity

@@ -14,7 +14,7 @@ PX_FUNCTION(profilex_to_pprof)
 	if (PG_ARGISNULL(0))
 		PG_RETURN_NULL();
 	scope = px_scope_begin();
-	if (PG_ARGISNULL(1) && measure == PX_MEASURE_WEIGHT)
+	if (PG_ARGISNULL(1) && (measure == PX_MEASURE_DEFAULT || measure == PX_MEASURE_WEIGHT))
 		result = px_bytes_datum(
 			px_export_whole_pprof(px_open_datum(scope, PG_GETARG_DATUM(0), PX_READ_PARTS)));
 	else

@@ -225,12 +225,13 @@ PX_FUNCTION(profilex_samples)
 
 /* A merge is refused as such, and not for its unlike units, which no argument here could mend. */
 static px_selection
-select_single_samples(FunctionCallInfo fcinfo, px_scope *scope, int event_position)
+select_single_samples(FunctionCallInfo fcinfo, px_scope *scope, int event_position,
+					  px_measure measure)
 {
 	px_profile *profile = px_open_datum(scope, PG_GETARG_DATUM(0), PX_READ_PARTS);
 
 	px_profile_contexts(profile);
-	return px_select(profile, px_text_argument(fcinfo, event_position), PX_MEASURE_WEIGHT);
+	return px_select(profile, px_text_argument(fcinfo, event_position), measure);
 }
 
 PX_FUNCTION(profilex_threads)
@@ -241,7 +242,7 @@ PX_FUNCTION(profilex_threads)
 
 	if (PG_ARGISNULL(0))
 		return px_rows_end(rows);
-	selection = select_single_samples(fcinfo, rows->scope, 1);
+	selection = select_single_samples(fcinfo, rows->scope, 1, PX_MEASURE_WEIGHT);
 	threads = px_list_threads(&selection);
 	for (uint32 i = 0; i < threads.count; i++)
 		px_rows_expect(rows, threads.rows[i].context->thread_name.size);
@@ -264,7 +265,7 @@ PX_FUNCTION(profilex_labels)
 
 	if (PG_ARGISNULL(0))
 		return px_rows_end(rows);
-	selection = select_single_samples(fcinfo, rows->scope, 1);
+	selection = select_single_samples(fcinfo, rows->scope, 1, PX_MEASURE_DEFAULT);
 	list = px_list_labels(&selection);
 	for (uint32 i = 0; i < list.count; i++)
 	{
@@ -288,7 +289,7 @@ PX_FUNCTION(profilex_timeline)
 
 	if (PG_ARGISNULL(0) || PG_ARGISNULL(1))
 		return px_rows_end(rows);
-	selection = select_single_samples(fcinfo, rows->scope, 2);
+	selection = select_single_samples(fcinfo, rows->scope, 2, PX_MEASURE_DEFAULT);
 	timeline = px_list_buckets(&selection, px_duration_argument(fcinfo, 1, "bucket"));
 	for (uint32 i = 0; i < timeline.count; i++)
 	{

@@ -4,22 +4,21 @@
 #include "access/htup_details.h"
 
 #include "core/digest.h"
+#include "core/views/selected_stacks.h"
 #include "pg/arguments.h"
 #include "pg/datum.h"
 #include "pg/rows.h"
 
 static void
-put_totals(px_rows *rows, const px_series *series, px_kind kind)
+put_totals(px_rows *rows, const px_series *series)
 {
-	px_row_begin(rows);
 	px_row_put_text(rows, series->event);
-	px_row_put_text(rows, px_text_of(px_kind_name(kind)));
+	px_row_put_text(rows, px_text_of(px_kind_name(series->kind)));
 	px_row_put_text(rows, series->unit);
 	px_row_put_int64(rows, series->samples);
 	px_row_put_int64(rows, series->weight);
 	px_row_put_int64(rows, series->recordings);
 	px_row_put(rows, px_interval_datum(series->duration_us));
-	px_row_end(rows);
 }
 
 PX_FUNCTION(profilex_events)
@@ -30,8 +29,41 @@ PX_FUNCTION(profilex_events)
 		px_list_events(px_open_datum(rows->scope, PG_GETARG_DATUM(0), PX_READ_SUMMARY), &count);
 
 	for (uint32 i = 0; i < count; i++)
-		put_totals(rows, &events[i], events[i].kind);
+	{
+		px_row_begin(rows);
+		put_totals(rows, &events[i]);
+		px_row_end(rows);
+	}
 	return px_rows_end(rows);
+}
+
+/*
+ * What is offered to a user who names no event: a kind's estimate, or else the event as it is.  A
+ * row depends on its series alone, so the rows of a merge add up to those of its parts.
+ */
+static void
+put_series(px_rows *rows, px_series series)
+{
+	bool is_change = series.kind == PX_KIND_HEAP && series.nature != PX_LEVEL;
+	int64 ns_per_weight = px_series_ns_per_weight(&series);
+
+	if (!series.stands_for_kind || is_change)
+		series.kind = PX_KIND_OTHER;
+	if (series.kind == PX_KIND_OTHER && !px_counts_under_name(&series))
+		return;
+	if (series.kind != PX_KIND_OTHER && !px_counts_under_kind(&series))
+		series.samples = series.weight = 0;
+	px_row_begin(rows);
+	put_totals(rows, &series);
+	px_row_put_int64(rows,
+					 series.kind == PX_KIND_OTHER ? series.recordings : series.kind_recordings);
+	px_row_put(rows, BoolGetDatum(series.nature == PX_LEVEL));
+	px_row_put(rows, BoolGetDatum(px_event_counts_samples(series.event, series.unit)));
+	if (ns_per_weight > 0)
+		px_row_put_int64(rows, ns_per_weight);
+	else
+		px_row_put_null(rows);
+	px_row_end(rows);
 }
 
 PX_FUNCTION(profilex_series)
@@ -41,11 +73,7 @@ PX_FUNCTION(profilex_series)
 		&px_open_datum(rows->scope, PG_GETARG_DATUM(0), PX_READ_SUMMARY)->summary;
 
 	for (uint32 i = 0; i < summary->series_count; i++)
-	{
-		const px_series *series = &summary->series[i];
-
-		put_totals(rows, series, series->stands_for_kind ? series->kind : PX_KIND_OTHER);
-	}
+		put_series(rows, summary->series[i]);
 	return px_rows_end(rows);
 }
 
@@ -53,29 +81,35 @@ PX_FUNCTION(profilex_series)
 static void
 put_selected_events(px_rows *rows, const px_selection *selection, px_text unit)
 {
+	static const char *const natures[] = {
+		[PX_FLOW] = "flow", [PX_LEVEL] = "level", [PX_RUNNING_TOTAL] = "running total"};
 	px_host *host = &rows->scope->host;
 	const px_series *all = selection->profile->summary.series;
 	const px_selected *end = selection->items + selection->count;
+	px_measurer measurer = {selection};
 
 	for (const px_selected *item = selection->items; item < end;)
 	{
 		px_text event = all[item->series].event;
-		int64 samples = 0;
-		int64 total = 0;
+		px_amounts sum = {0};
 
 		for (; item < end && px_text_equal(all[item->series].event, event); item++)
 		{
 			const px_series *series = &all[item->series];
+			px_amounts part = px_measure_next(&measurer, item, series->samples, series->weight);
 
-			samples = px_add(host, samples, series->samples);
-			total =
-				px_add(host, total, px_measured(selection, item, series->samples, series->weight));
+			sum.samples = px_add(host, sum.samples, part.samples);
+			sum.value = px_add(host, sum.value, part.value);
 		}
 		px_row_begin(rows);
 		px_row_put_text(rows, event);
 		px_row_put_text(rows, unit);
-		px_row_put_int64(rows, samples);
-		px_row_put_int64(rows, total);
+		px_row_put_int64(rows, sum.samples);
+		px_row_put_int64(rows, sum.value);
+		px_row_put_int64(rows, selection->recordings);
+		px_row_put(rows, px_interval_datum(selection->duration_us));
+		px_row_put_text(rows, px_text_of(natures[selection->nature]));
+		px_row_put_text(rows, selection->choice);
 		px_row_end(rows);
 	}
 }

@@ -93,6 +93,34 @@ pageTest("a service, a period and a range are chosen, and the address follows", 
     assert.equal(addressOf(page).period, "2020-04-01T10:00:00Z/2020-05-01T11:00:00Z");
   });
 
+pageTest("a heap is the mean of its readings, and is compared by amount", OPEN,
+  async (page, _, store) => {
+    const sql = "SELECT profilex.ingest($1, 'shop', started_at => $2, event => $3, unit => $4)";
+    for (const [text, minute, event, unit] of [
+      ["main;cache 8000\nmain;fixed 1000", 10, "inuse_space", "bytes"],
+      ["main;cache 10000\nmain;fixed 1000", 11, "inuse_space", "bytes"],
+      ["main;cache 49000\nmain;fixed 1000", 40, "inuse_space", "bytes"],
+      ["main;read 3", 40, "wait", "seconds"],
+    ]) {
+      await store.rows(sql, [Buffer.from(text), `2020-05-01 10:${minute}Z`, event, unit]);
+    }
+    await page.goto(SHOP_HOUR);
+    assert.equal(await headline(page), "Live heap · 23.3 kB");
+    assert.equal(await textOf(page, "hgroup p"), "inuse_space · mean of 3 readings");
+    assert.match(await textOf(page, ".reading"), /^Up to 50.0 kB · /);
+
+    await press(page, "Compare");
+    assert.equal(await headline(page), "Live heap · base 10.0 kB → target 50.0 kB");
+    const rows = await tableRows(page);
+    assert.equal(rows[0], "cache +40.0 kB 9.00 kB→49.0 kB +40.0 kB 9.00 kB→49.0 kB");
+    assert.equal(rows.at(-1), "fixed 0 B 1.00 kB→1.00 kB 0 B 1.00 kB→1.00 kB");
+
+    await page.goto(`${SHOP_HOUR}&measure=sum`);
+    assert.equal(await headline(page), "Live heap · 70.0 kB");
+    await page.selectOption("#event", { label: "Other waits" });
+    assert.equal(await headline(page), "Other waits · 3.00 s");
+  });
+
 pageTest("two ranges are compared", OPEN, async (page, _, store) => {
   await fillShop(store);
   await page.goto(SHOP_HOUR);
@@ -149,8 +177,8 @@ pageTest("a dropped file is stored and shown, however old", OPEN, async (page, _
   // One counts its CPU time in samples, and the other in nanoseconds.
   await store.rows("SELECT profilex.ingest($1, 'java')", [fixture("go-cpu-labels.pb.gz")]);
   await page.goto("/?service=java&period=2000-01-01/2100-01-01");
-  assert.equal(await headline(page), "This view could not be loaded");
-  assert.match(await textOf(page, "main"), /measure/);
+  assert.match(await headline(page), /^CPU · [\d.]+ s$/);
+  assert.match(await textOf(page, ".reading"), /^Up to [\d.]+ s in /);
   await page.selectOption("#measure", "samples");
   const samples = await store.value(
     "SELECT sum(profilex.weight(profile, NULL, 'cpu', 'samples'))::int FROM profilex.profiles " +

@@ -5,6 +5,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { Release, ask, root, sha256, withDatabase } from "./lib/releases.js";
+import { fixture } from "./lib/store.js";
 
 /** @import { Answer } from "./lib/releases.js" */
 /** @import { Store } from "./lib/store.js" */
@@ -17,6 +18,25 @@ async function checkAnswers(store, answers) {
 test("the first release is among those that are tested", () => {
   assert.ok(Release.all().some(({ version }) => version === "0.1.0"));
 });
+
+test("levels that 0.1.0 stored give their mean, and its scrapes still add up", () =>
+  withDatabase(async (store) => {
+    await store.rows("CREATE EXTENSION profilex");
+    await new Release("0.1.0").loadValues(store);
+    await store.rows(`INSERT INTO kept VALUES ('scrape', $1::bytea), ('change', $2::bytea)`,
+      [fixture("form1-go-heap.profile"), fixture("form1-go-heap-change.profile")]);
+    const twice = await store.rows(`
+      SELECT name, e.event, profilex.weight(m, NULL, e.event)::float8 / e.weight AS times,
+        profilex.weight(m, NULL, 'heap') <> 0 AS has_heap
+      FROM kept, profilex.merge(p, p) m, profilex.events(p) e
+      WHERE name IN ('hprof', 'scrape', 'change') AND e.unit = 'bytes' ORDER BY 1, 2`);
+
+    assert.deepEqual(twice.map((row) => Object.values(row).join(" ")), [
+      "change alloc_space 2 false", "change inuse_space 2 false",
+      "hprof HEAP_RETAINED 1 true", "hprof HEAP_SHALLOW 1 true",
+      "scrape alloc_space 2 true", "scrape inuse_space 1 true",
+    ]);
+  }));
 
 for (const release of Release.all()) {
   const { version } = release;

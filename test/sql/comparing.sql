@@ -43,9 +43,8 @@ WHERE id = 0;
 
 -- Both sides have one unit.
 SELECT base_total, total FROM diff(pg_temp.one(5, 'wall', 'milliseconds'), pg_temp.one(7, 'wall', 'microseconds')) WHERE id = 0;
-SELECT * FROM diff(pg_temp.file('async'), pg_temp.file('hiperf'));
-SELECT * FROM diff_functions(pg_temp.file('async'), pg_temp.file('hiperf'));
-SELECT base_total, total FROM diff(pg_temp.file('async'), pg_temp.file('hiperf'), measure => 'nanoseconds') WHERE id = 0;
+SELECT base_total, total FROM diff(pg_temp.file('async'), pg_temp.file('hiperf')) WHERE id = 0;
+SELECT * FROM diff_functions(pg_temp.file('async'), pg_temp.file('hiperf'), measure => 'weight');
 
 -- Shares need none.
 SELECT distance(pg_temp.one(5, 'cpu', 'samples'), pg_temp.one(7, 'cpu', 'nanoseconds'));

@@ -14,12 +14,14 @@ RETURN (SELECT total FROM parsed, profilex.stack_elements(p, event, measure)
 
 -- A kind, else an exact name, else any letter case.  What is known but absent is empty.
 SELECT name, event, pg_temp.total(name, event) FROM (VALUES
-	('jdk', NULL), ('jdk', 'cpu'), ('jdk', 'CPU'), ('jdk', 'lock'), ('jdk', 'other'),
+	('jdk', NULL), ('jdk', 'cpu'), ('jdk', 'lock'), ('jdk', 'other'),
 	('jdk', 'alloc'), ('jdk', 'OBJECT_ALLOCATION_SAMPLE'), ('jdk', 'object_allocation_sample'),
 	('jdk', 'wall'), ('jdk', 'heap'), ('jdk', 'MALLOC'), ('jdk', 'sw-cpu-clock'),
 	('wall', NULL), ('hiperf', NULL), ('hiperf', 'SW-PAGE-FAULTS')) v (name, event);
 SELECT s.* FROM parsed, profilex.stack_elements(p, 'sw-page-fault') s WHERE name = 'hiperf';
 \echo :SQLSTATE
+-- A kind is in lower case.
+SELECT pg_temp.outcome($$SELECT pg_temp.total('jdk', 'CPU')$$);
 
 -- Time comes from the unit, or from the period: 2 ms for this CPU, and 20 ms for both walls.
 SELECT name, event, pg_temp.total(name, event, 'weight') AS weight,
@@ -32,12 +34,13 @@ SELECT s.* FROM parsed, profilex.stack_elements(p, 'alloc', 'nanoseconds') s WHE
 SELECT s.* FROM parsed, profilex.stack_elements(p, 'cpu', 'seconds') s WHERE name = 'async';
 \echo :SQLSTATE
 
--- In a merge, samples of unlike periods get a warning, and unlike units an error.
+-- A merge of unlike periods or units is in time. By weight, the first gets a warning and the second an error.
 INSERT INTO parsed
 SELECT 'periods', profilex.merge(p) FROM parsed WHERE name IN ('async', 'jdk') UNION ALL
 SELECT 'units', profilex.merge(p) FROM parsed WHERE name IN ('async', 'hiperf');
-SELECT total FROM parsed, profilex.stack_elements(p, 'cpu') WHERE name = 'periods' AND id = 0;
-SELECT total FROM parsed, profilex.stack_elements(p, 'cpu') WHERE name = 'units' AND id = 0;
+SELECT name, pg_temp.total(name, NULL) FROM unnest('{periods,units}'::text[]) name;
+SELECT pg_temp.total('periods', 'cpu', 'weight');
+SELECT total FROM parsed, profilex.stack_elements(p, 'cpu', 'weight') WHERE name = 'units' AND id = 0;
 \echo :SQLSTATE
 SELECT name, pg_temp.total(name, 'cpu', 'nanoseconds')
 FROM unnest('{async,jdk,hiperf,periods,units}'::text[]) name;

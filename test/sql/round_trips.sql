@@ -47,11 +47,11 @@ WHERE name = 'async' AND id = 0;
 SELECT total FROM parsed, profilex.stack_elements(profilex.to_pprof(p)::profilex.profile, 'cpu', 'nanoseconds')
 WHERE name = 'async' AND id = 0;
 
--- Java's samples and Go's nanoseconds are one event only in a common measure.
+-- Java's samples and Go's nanoseconds are one event in a common measure.
 CREATE TEMP TABLE mixed AS SELECT profilex.merge(p) AS p FROM parsed WHERE name IN ('async', 'go');
-SELECT profilex.to_pprof(p, 'cpu') FROM mixed;
+SELECT profilex.to_pprof(p, 'cpu', 'weight') FROM mixed;
 SELECT event, unit, weight FROM mixed,
-	profilex.events(profilex.to_pprof(p, 'cpu', 'nanoseconds')::profilex.profile);
+	profilex.events(profilex.to_pprof(p, 'cpu')::profilex.profile);
 
 -- Collapsed text has no escapes, and a line must not turn into a comment.
 SELECT profilex.to_collapsed(profilex.from_stacks(stack, weight))

@@ -23,7 +23,7 @@ SELECT * FROM profilex.selection(NULL);
 -- A hint offers only what will work.  2,097 samples of 2 ms, and 492,856,995 ns.
 CREATE TEMP TABLE mixed AS
 	SELECT profilex.merge(profilex.parse(data)) AS p FROM recording WHERE name IN ('async', 'hiperf');
-SELECT s.* FROM mixed, profilex.stacks(p, 'cpu') s;
+SELECT s.* FROM mixed, profilex.stacks(p, 'cpu', measure => 'weight') s;
 SELECT sum(weight) FROM mixed, profilex.stacks(p, 'cpu', measure => 'nanoseconds');
 SELECT profilex.weight(profilex.merge(p, 'main 1'), event => 'cpu') FROM mixed;
 SELECT pg_temp.outcome(format('SELECT profilex.%s FROM mixed', call))

@@ -161,7 +161,7 @@ $result = profilex('top', $small, $bad);
 fails($result, 1, qr/error: \Q$bad\E: .*JFR.*\nprofilex: detail: /, 'so does an error');
 is($result->{out}, '', 'and a part is not shown as the whole');
 fails(profilex('top', "$folder/none"), 1, qr/none: could not read: No such file/, 'a missing file');
-is(scalar(() = profilex('top', $async, $jdk)->{err} =~ /unlike periods/g), 1, 'a warning comes once');
+is(scalar(() = profilex(qw(top -m weight), $async, $jdk)->{err} =~ /unlike periods/g), 1, 'a warning comes once');
 fails(profilex(qw(top -e nope), $async), 2, qr/no event "nope".*hint: Its events are/s, 'a hint');
 fails(profilex(qw(tree -e heap), $async), 0, qr/warning: no samples of "heap"/, 'an absent kind');
 is(profilex(qw(top -e heap --json), $async)->{out}, "[]\n", 'has no rows');

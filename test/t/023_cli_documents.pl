@@ -60,11 +60,11 @@ same_bytes(output_of(qw(export --format pprof -e cpu), $jdk), "profilex.to_pprof
 
 my $go = fixture('go-cpu-labels.pb.gz');
 
-fails(profilex(qw(export --format pprof -e cpu), $go, $jdk), 2, qr/unlike units.*measure 'nanoseconds'/s,
+fails(profilex(qw(export --format pprof -e cpu -m weight), $go, $jdk), 2, qr/unlike units.*measure 'nanoseconds'/s,
 	'Go and Java have unlike units');
-same_bytes(output_of(qw(export --format pprof -e cpu -m nanoseconds), $go, $jdk),
+same_bytes(output_of(qw(export --format pprof -e cpu), $go, $jdk),
 	'profilex.to_pprof(profilex.merge(' . profile_of($go) . ", $jdk_sql), 'cpu', 'nanoseconds')",
-	'and the hint can be followed');
+	'and so are added as time');
 
 $node->safe_psql('postgres', q{SELECT profilex.create_store(); CREATE ROLE viewer LOGIN;
 	SELECT profilex.grant_access('viewer', 'reader')});

@@ -83,6 +83,12 @@ subtest 'a library' => sub {
 		"go|0.0516\ntwo|0.0000\nheap|", $recipe, $select,
 		package => 'crypto/%', during => '[2025-02-03, 2025-02-04)');
 
+	$recipes->ingest($async, 'renamed', instance => 'pod-' . ($_ + 1 >> 1),
+		started_at => '2025-01-1' . ($_ >> 1) . ($_ % 2 ? ' 10:40' : ' 10:10'))
+	  for 0 .. 13;
+	$recipes->gives('a pod that is renamed daily is one replica', 'renamed|0.2253', $recipe, $select,
+		package => 'java.util.regex', during => '[2025-01-10, 2025-01-20)');
+
 	$recipes->ingest(fixture('pyspy-threads.txt'), 'python', started_at => '2025-02-04');
 	like(
 		$recipes->errors($recipe, package => '%', during => '[2025-02-04, 2025-02-05)'),

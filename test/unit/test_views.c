@@ -49,13 +49,25 @@ model_value(const question *asked, const test_sample *sample)
 	return asked->selection.measure == PX_MEASURE_SAMPLES ? sample->samples : sample->weight;
 }
 
+/* A wait's site is not in the kernel, if it has any other frame. */
+static uint32_t
+model_site_depth(const test_sample *sample)
+{
+	for (uint32_t depth = sample->depth; depth > 0 && strcmp(sample->event, "LOCK") == 0; depth--)
+		if (sample->stack[depth - 1].type != PX_FRAME_KERNEL &&
+			sample->stack[depth - 1].type != PX_FRAME_CLASS)
+			return depth;
+	return sample->depth;
+}
+
 static path
 model_path(const question *asked, const test_sample *sample)
 {
 	px_granularity granularity = asked->granularity;
 	path found = {{"[no stack]"}, sample->depth == 0};
+	uint32_t depth = granularity == PX_BY_SITE ? model_site_depth(sample) : sample->depth;
 
-	for (const test_frame *frame = sample->stack; frame < sample->stack + sample->depth; frame++)
+	for (const test_frame *frame = sample->stack; frame < sample->stack + depth; frame++)
 	{
 		const char *name = frame->name;
 

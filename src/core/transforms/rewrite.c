@@ -2,7 +2,7 @@
 #include "core/transforms/rewrite.h"
 
 px_importer
-px_rewrite_start(px_profile *profile, bool keeps_samples)
+px_rewrite_start_bare(px_profile *profile, bool keeps_samples)
 {
 	const px_summary *source = &profile->summary;
 	px_builder *builder = px_builder_create(profile->arena, keeps_samples && source->has_samples);
@@ -15,6 +15,16 @@ px_rewrite_start(px_profile *profile, bool keeps_samples)
 	summary->complete = source->complete;
 	summary->has_times &= source->has_times;
 	summary->has_threads &= source->has_threads;
+	return px_import_start(builder, profile);
+}
+
+px_importer
+px_rewrite_start(px_profile *profile, bool keeps_samples)
+{
+	const px_summary *source = &profile->summary;
+	px_importer importer = px_rewrite_start_bare(profile, keeps_samples);
+	px_builder *builder = importer.builder;
+
 	for (uint32_t i = 0; i < source->series_count; i++)
 	{
 		uint32_t id = px_builder_series(builder, &source->series[i]);
@@ -22,7 +32,7 @@ px_rewrite_start(px_profile *profile, bool keeps_samples)
 		px_series_add_recordings(profile->arena->host, &builder->states[id].series,
 								 &source->series[i]);
 	}
-	return px_import_start(builder, profile);
+	return importer;
 }
 
 uint32_t
@@ -49,7 +59,8 @@ static bool *
 find_wanted_stacks(const px_rewriter *rewriter, uint32_t series)
 {
 	px_profile *profile = rewriter->importer.profile;
-	bool *is_wanted = px_alloc_zeroed(profile->arena, rewriter->series->stack_count, sizeof(bool));
+	bool *is_wanted =
+		px_alloc_zeroed(profile->arena, profile->summary.series[series].stack_count, sizeof(bool));
 	px_sample_reader rows;
 	px_sample sample;
 
@@ -93,16 +104,16 @@ carry_samples(px_rewriter *rewriter, uint32_t from, uint32_t to, const uint32_t 
 	px_builder_add_samples(builder, to, batch, count);
 }
 
-static void
-rewrite_series(px_rewriter *rewriter, uint32_t from)
+void
+px_rewrite_series(px_rewriter *rewriter, uint32_t from, uint32_t to)
 {
 	px_profile *profile = rewriter->importer.profile;
 	px_builder *builder = rewriter->importer.builder;
-	uint32_t to = px_builder_series(builder, rewriter->series);
-	uint32_t *nodes = px_alloc_unset(profile->arena, rewriter->series->stack_count);
+	uint32_t *nodes = px_alloc_unset(profile->arena, profile->summary.series[from].stack_count);
 	bool *is_wanted = rewriter->filter ? find_wanted_stacks(rewriter, from) : NULL;
 	px_stack_reader stack;
 
+	rewriter->series = &profile->summary.series[from];
 	px_profile_stacks(profile, from, &stack);
 	for (uint32_t i = 0; px_next_stack(&stack); i++)
 	{
@@ -128,9 +139,7 @@ px_rewrite(px_rewriter *rewriter)
 	if (builder->summary.has_samples)
 		rewriter->context_ids = px_alloc_unset(profile->arena, px_profile_contexts(profile)->count);
 	for (uint32_t series = 0; series < profile->summary.series_count; series++)
-	{
-		rewriter->series = &profile->summary.series[series];
-		rewrite_series(rewriter, series);
-	}
+		px_rewrite_series(rewriter, series,
+						  px_builder_series(builder, &profile->summary.series[series]));
 	return builder;
 }

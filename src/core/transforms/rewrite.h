@@ -32,11 +32,17 @@ struct px_rewriter
 	uint32_t *context_ids;
 };
 
-/* Into a new builder, which has the profile's summary, and its series without their stacks. */
+/* Into a new builder, which has the profile's summary and no series. */
+extern px_importer px_rewrite_start_bare(px_profile *profile, bool keeps_samples);
+
+/* The same, with the profile's series but not their stacks. */
 extern px_importer px_rewrite_start(px_profile *profile, bool keeps_samples);
 
 /* Adds every series of the profile to the builder, and returns that. */
 extern px_builder *px_rewrite(px_rewriter *rewriter);
+
+/* Adds one series of the profile to any of the builder's, which keeps no single samples. */
+extern void px_rewrite_series(px_rewriter *rewriter, uint32_t from, uint32_t to);
 
 /* For "place": the stack from this depth down, or all of it. */
 extern uint32_t px_copy_from(px_rewriter *rewriter, px_stack_reader *stack, uint32_t first);

@@ -64,6 +64,15 @@ duration_until(const px_summary *whole, int64_t duration_us, int64_t time_us)
 }
 
 /* Durations are differences of one function of time, so those of adjacent slices add up. */
+static int64_t
+duration_between(const px_summary *whole, int64_t duration_us, int64_t from_us, int64_t until_us)
+{
+	if (from_us > until_us || whole->started_us == PX_NO_TIME)
+		return 0;
+	return duration_until(whole, duration_us, until_us) -
+		   duration_until(whole, duration_us, from_us);
+}
+
 static void
 narrow_summary(px_builder *builder, const px_summary *whole, const px_time_range *during)
 {
@@ -77,11 +86,11 @@ narrow_summary(px_builder *builder, const px_summary *whole, const px_time_range
 	builder->summary.ended_us = is_outside ? PX_NO_TIME : until_us;
 	for (uint32_t i = 0; i < builder->state_count; i++)
 	{
-		int64_t *duration_us = &builder->states[i].series.duration_us;
+		px_series *series = &builder->states[i].series;
 
-		*duration_us = is_outside ? 0
-								  : duration_until(whole, *duration_us, until_us) -
-										duration_until(whole, *duration_us, from_us);
+		series->duration_us = duration_between(whole, series->duration_us, from_us, until_us);
+		series->kind_duration_us =
+			duration_between(whole, series->kind_duration_us, from_us, until_us);
 	}
 }
 

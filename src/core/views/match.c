@@ -1,6 +1,8 @@
 /* Names are numbered in the order in which they are met, and each is judged when it is new. */
 #include "core/views/match.h"
 
+#include "core/views/selected_stacks.h"
+
 px_matcher *
 px_matcher_create(px_profile *profile, const px_pattern *pattern, px_granularity granularity)
 {
@@ -40,28 +42,38 @@ px_step_matches(px_matcher *matcher, const px_step *step)
 	return signature != PX_LEFT_OUT && verdict(matcher, signature);
 }
 
-uint32_t
-px_outermost_match(px_matcher *matcher, const px_stack_reader *stack)
+static uint32_t
+outermost_on_path(px_matcher *matcher, const px_step *path, uint32_t shared, uint32_t last)
 {
-	if (matcher->outermost > stack->shared)
+	if (matcher->outermost > shared)
 		matcher->outermost = 0;
-	for (uint32_t depth = stack->shared + 1; !matcher->outermost && depth <= stack->depth; depth++)
-		if (px_step_matches(matcher, &stack->path[depth]))
+	for (uint32_t depth = shared + 1; !matcher->outermost && depth <= last; depth++)
+		if (px_step_matches(matcher, &path[depth]))
 			matcher->outermost = depth;
 	return matcher->outermost;
 }
 
-static int64_t
-weigh_matches(px_matcher *matcher, const px_selection *selection, const px_selected *item)
+uint32_t
+px_outermost_match(px_matcher *matcher, const px_stack_reader *stack)
 {
-	px_stack_reader stack;
+	return outermost_on_path(matcher, stack->path, stack->shared, stack->depth);
+}
+
+static int64_t
+whole_weight(const px_selection *selection)
+{
+	px_measurer measurer = {selection};
 	int64_t sum = 0;
 
-	px_profile_stacks(selection->profile, item->series, &stack);
-	while (px_next_stack(&stack))
-		if (px_outermost_match(matcher, &stack))
-			sum = px_add(selection->profile->arena->host, sum,
-						 px_measured(selection, item, stack.samples, stack.weight));
+	for (uint32_t i = 0; i < selection->count; i++)
+	{
+		const px_series *series = px_selected_series(selection, i);
+
+		sum =
+			px_add(selection->profile->arena->host, sum,
+				   px_measure_next(&measurer, &selection->items[i], series->samples, series->weight)
+					   .value);
+	}
 	return sum;
 }
 
@@ -69,18 +81,16 @@ int64_t
 px_matching_weight(const px_selection *selection, const px_pattern *pattern,
 				   px_granularity granularity)
 {
-	px_profile *profile = selection->profile;
-	px_matcher *matcher = pattern ? px_matcher_create(profile, pattern, granularity) : NULL;
+	px_selected_stacks stack;
+	px_matcher *matcher;
 	int64_t sum = 0;
 
-	for (uint32_t i = 0; i < selection->count; i++)
-	{
-		const px_selected *item = &selection->items[i];
-		const px_series *series = px_selected_series(selection, i);
-
-		sum = px_add(profile->arena->host, sum,
-					 matcher ? weigh_matches(matcher, selection, item)
-							 : px_measured(selection, item, series->samples, series->weight));
-	}
+	if (pattern == NULL)
+		return whole_weight(selection);
+	matcher = px_matcher_create(selection->profile, pattern, granularity);
+	px_selected_stacks_open(&stack, selection, granularity);
+	while (px_next_selected_stack(&stack))
+		if (outermost_on_path(matcher, stack.path, stack.shared, stack.depth))
+			sum = px_add(selection->profile->arena->host, sum, stack.amounts.value);
 	return sum;
 }

@@ -1,20 +1,27 @@
-/* Resolving event names and kinds, and deciding which weights may be added. */
+/* Resolving event names and kinds, and what their recordings add up to. */
 #include "core/views/selection.h"
 
-#define MAX_HINTED_EVENTS 32
-#define MAX_QUOTED_BYTES 200
+#include "core/views/measure.h"
 
-/* The two arguments of "%.*s" for a name in a message. */
-#define QUOTED(text) (int) px_utf8_cut(text, MAX_QUOTED_BYTES).size, (text).data
+#define MAX_HINTED_EVENTS 32
 
 typedef bool (*text_test)(px_text a, px_text b);
 
-/* The selections that one event is resolved for. */
-typedef struct side_list
+/* A name, or without one a kind. */
+typedef struct choice
 {
-	px_selection *first;
-	px_selection *end;
-} side_list;
+	const px_text *name;
+	text_test is_same;
+	px_kind kind;
+} choice;
+
+/* How much a choice finds, least first. */
+typedef enum yield
+{
+	NO_SERIES,
+	NO_WEIGHT,
+	SOME_WEIGHT
+} yield;
 
 static const px_summary *
 summary_of(const px_selection *selection)
@@ -24,55 +31,55 @@ summary_of(const px_selection *selection)
 	return selection->profile ? &selection->profile->summary : &empty;
 }
 
-/* Selects on every side the series of this name, or without one those that stand for the kind. */
-static bool
-select_series(side_list sides, px_kind kind, const px_text *name, text_test is_same)
+static choice
+by_kind(px_kind kind)
 {
-	bool found = false;
+	return (choice){.kind = kind};
+}
 
-	for (px_selection *side = sides.first; side < sides.end; side++)
+static choice
+by_name(const px_text *name)
+{
+	return (choice){name, px_text_equal};
+}
+
+static bool
+is_chosen(const px_series *series, choice chosen)
+{
+	if (chosen.name)
+		return px_counts_under_name(series) && chosen.is_same(*chosen.name, series->event);
+	return px_counts_under_kind(series) && series->kind == chosen.kind;
+}
+
+/* The stacks of a difference may cancel. */
+static bool
+has_weight(const px_series *series)
+{
+	return series->weight != 0 || (series->samples == 0 && series->stack_count > 0);
+}
+
+static yield
+yield_of(px_side_list sides, choice chosen)
+{
+	yield found = NO_SERIES;
+
+	for (const px_selection *side = sides.first; side < sides.end; side++)
 		for (uint32_t i = 0; i < summary_of(side)->series_count; i++)
 		{
 			const px_series *series = &summary_of(side)->series[i];
 
 			px_poll(side->profile->arena->host);
-			if (name ? px_counts_under_name(series) && is_same(*name, series->event)
-					 : px_counts_under_kind(series) && series->kind == kind)
-			{
-				side->items[side->count++] = (px_selected){i, 1};
-				found = true;
-			}
+			if (!is_chosen(series, chosen))
+				continue;
+			if (has_weight(series))
+				return SOME_WEIGHT;
+			found = NO_WEIGHT;
 		}
 	return found;
 }
 
-static bool
-select_kind(side_list sides, px_kind kind)
-{
-	return select_series(sides, kind, NULL, NULL);
-}
-
-static bool
-select_event_named(side_list sides, px_text name, text_test is_same)
-{
-	return select_series(sides, PX_KIND_OTHER, &name, is_same);
-}
-
-/* True if the name is a kind, even one that no side has. */
-static bool
-select_kind_named(side_list sides, px_text name, text_test is_same)
-{
-	for (px_kind kind = 0; kind < PX_KIND_COUNT; kind++)
-		if (is_same(name, px_text_of(px_kind_name(kind))))
-		{
-			select_kind(sides, kind);
-			return true;
-		}
-	return false;
-}
-
 static PX_NORETURN void
-fail_unknown_event(px_arena *arena, side_list sides, px_text name)
+fail_unknown_event(px_arena *arena, px_side_list sides, px_text name)
 {
 	px_buffer message = {arena};
 	px_buffer hint = {arena};
@@ -85,34 +92,39 @@ fail_unknown_event(px_arena *arena, side_list sides, px_text name)
 			px_dict_add(&events, summary_of(side)->series[i].event);
 	count = events.strings.count;
 
-	px_put_format(&message, "profile has no event \"%.*s\"", QUOTED(name));
+	px_put_format(&message, "profile has no event \"%.*s\"", PX_QUOTED(name));
 	px_put_format(&hint, count > 0 ? "Its events are" : "It has no events");
 	for (uint32_t i = 0; i < count && i < MAX_HINTED_EVENTS; i++)
-		px_put_format(&hint, "%s \"%.*s\"", i > 0 ? "," : "", QUOTED(px_dict_get(&events, i)));
+		px_put_format(&hint, "%s \"%.*s\"", i > 0 ? "," : "", PX_QUOTED(px_dict_get(&events, i)));
 	px_put_format(&hint, count > MAX_HINTED_EVENTS ? " and more; see profilex.events()." : ".");
 	px_put_byte(&message, '\0');
 	px_put_byte(&hint, '\0');
 	px_fail(
 		arena->host, PX_BAD_ARGUMENT, (const char *) message.data, (const char *) hint.data,
-		"An event is chosen by its name or by its kind: cpu, wall, alloc, heap, lock or other.");
+		"An event is chosen by its name, or by its kind in lower case: cpu, wall, alloc, heap, lock, wait, io or other.");
 }
 
-static void
-select_named(px_arena *arena, side_list sides, px_text name)
+static choice
+choose_named(px_arena *arena, px_side_list sides, const px_text *name)
 {
-	if (select_kind_named(sides, name, px_text_equal) ||
-		select_event_named(sides, name, px_text_equal) ||
-		select_event_named(sides, name, px_text_equal_any_case))
-		return;
+	choice in_any_case = {name, px_text_equal_any_case};
+	bool is_an_event = yield_of(sides, by_name(name)) > NO_SERIES;
 
-	/* In this order, so that LOCK is never NATIVE_LOCK, while CPU is the kind. */
-	if (!px_event_is_well_known(name) && !select_kind_named(sides, name, px_text_equal_any_case))
-		fail_unknown_event(arena, sides, name);
+	/* Form 1 had fewer kinds, so an event there may be named like one without being of it. */
+	for (px_kind kind = 0; kind < PX_KIND_COUNT; kind++)
+		if (px_text_is(*name, px_kind_name(kind)) &&
+			(kind < PX_KIND_WAIT || !is_an_event || yield_of(sides, by_kind(kind)) > NO_SERIES))
+			return by_kind(kind);
+	if (is_an_event)
+		return by_name(name);
+	if (yield_of(sides, in_any_case) == NO_SERIES && !px_event_is_well_known(*name))
+		fail_unknown_event(arena, sides, *name);
+	return in_any_case;
 }
 
-/* Empty unless all the sides that have any event name the same default. */
-static px_text
-shared_default(side_list sides)
+/* NULL unless all the sides that have any event name the same default. */
+static const px_text *
+shared_default(px_side_list sides)
 {
 	const px_text *name = NULL;
 
@@ -123,146 +135,121 @@ shared_default(side_list sides)
 		if (summary->series_count == 0)
 			continue;
 		if (name && !px_text_equal(*name, summary->default_event))
-			return PX_EMPTY_TEXT;
+			return NULL;
 		name = &summary->default_event;
 	}
-	return name ? *name : PX_EMPTY_TEXT;
+	return name && name->size > 0 ? name : NULL;
 }
 
-static void
-select_default(side_list sides)
-{
-	px_text name = shared_default(sides);
-
-	if (name.size > 0 && select_event_named(sides, name, px_text_equal))
-		return;
-	for (size_t i = 0; i < PX_KIND_COUNT; i++)
-		if (select_kind(sides, px_kinds_in_order[i]))
-			return;
-}
-
-/* The time that a weight of 1 stands for; 0 if it is unknown. */
-static int64_t
-nanoseconds_per_weight(const px_series *series)
-{
-	int64_t unit_ns = px_unit_nanoseconds(series->unit);
-
-	return unit_ns ? unit_ns : series->period_ns;
-}
-
-static void
-convert_to_nanoseconds(px_selection *selection)
-{
-	for (uint32_t i = 0; i < selection->count; i++)
-	{
-		const px_series *series = px_selected_series(selection, i);
-
-		selection->items[i].factor = nanoseconds_per_weight(series);
-		if (selection->items[i].factor == 0)
-			px_fail(selection->profile->arena->host, PX_BAD_ARGUMENT,
-					"event cannot be measured in nanoseconds",
-					"Use the measure 'weight' or 'samples'.",
-					"\"%.*s\" has the unit \"%.*s\" and no known sampling period.",
-					QUOTED(series->event), QUOTED(series->unit));
-	}
-}
-
-/* Cycles share the unit "count" with everything else that is counted. */
+/* One name can have several kinds: Go's "delay" is contention in one file and waiting in another.
+ */
 static bool
-units_are_alike(const px_series *a, const px_series *b)
-{
-	if (px_unit_nanoseconds(a->unit) && px_unit_nanoseconds(b->unit))
-		return true;
-	return px_text_equal(a->unit, b->unit) &&
-		   px_event_is_perf_cycles(a->event) == px_event_is_perf_cycles(b->event);
-}
-
-static const char *
-unlike_units_hint(side_list sides)
+is_kind_of_event(px_side_list sides, px_kind kind, px_text name)
 {
 	for (const px_selection *side = sides.first; side < sides.end; side++)
-		for (uint32_t i = 0; i < side->count; i++)
-			if (nanoseconds_per_weight(px_selected_series(side, i)) == 0)
-				return "Use the measure 'samples', or name one event.";
-	return "Use the measure 'nanoseconds' or 'samples', or name one event.";
-}
-
-/* The nanoseconds in the finest unit; 0 if the units are not times. */
-static int64_t
-find_finest_unit(side_list sides, const char *complaint)
-{
-	const px_series *first = NULL;
-	int64_t finest_ns = INT64_MAX;
-
-	for (const px_selection *side = sides.first; side < sides.end; side++)
-		for (uint32_t i = 0; i < side->count; i++)
+		for (uint32_t i = 0; i < summary_of(side)->series_count; i++)
 		{
-			const px_series *series = px_selected_series(side, i);
+			const px_series *series = &summary_of(side)->series[i];
 
-			if (first == NULL)
-				first = series;
-			if (!units_are_alike(first, series))
-				px_fail(side->profile->arena->host, PX_BAD_ARGUMENT, complaint,
-						unlike_units_hint(sides),
-						"\"%.*s\" has the unit \"%.*s\", and \"%.*s\" has \"%.*s\".",
-						QUOTED(first->event), QUOTED(first->unit), QUOTED(series->event),
-						QUOTED(series->unit));
-			if (px_unit_nanoseconds(series->unit) < finest_ns)
-				finest_ns = px_unit_nanoseconds(series->unit);
+			px_poll(side->profile->arena->host);
+			if (series->kind == kind && px_text_equal(series->event, name))
+				return kind != PX_KIND_OTHER;
 		}
-	return finest_ns;
+	return false;
 }
 
-static void
-convert_to_finest_unit(side_list sides, const char *complaint)
+/* The name of the first event that has weight; NULL if none has. */
+static const px_text *
+first_event_with_weight(px_side_list sides)
 {
-	int64_t finest_ns = find_finest_unit(sides, complaint);
+	for (const px_selection *side = sides.first; side < sides.end; side++)
+		for (uint32_t i = 0; i < summary_of(side)->series_count; i++)
+		{
+			const px_series *series = &summary_of(side)->series[i];
 
-	for (px_selection *side = sides.first; finest_ns > 0 && side < sides.end; side++)
-		for (uint32_t i = 0; i < side->count; i++)
-			side->items[i].factor =
-				px_unit_nanoseconds(px_selected_series(side, i)->unit) / finest_ns;
+			if (px_counts_under_name(series) && has_weight(series))
+				return &series->event;
+		}
+	return NULL;
 }
 
-static void
-warn_of_unlike_periods(const px_selection *selection)
+/* The first candidate that has weight, or else the first that is there, which still has a unit. */
+static choice
+choose_default(px_side_list sides)
 {
-	int64_t period_ns = 0;
+	const px_text *name = shared_default(sides);
+	const px_text *last_resort = first_event_with_weight(sides);
+	choice candidates[2 * PX_KIND_COUNT + 2];
+	size_t count = 0;
 
-	for (uint32_t i = 0; i < selection->count; i++)
+	for (size_t i = 0; name && i < PX_KIND_COUNT; i++)
+		if (is_kind_of_event(sides, px_kinds_in_order[i], *name))
+			candidates[count++] = by_kind(px_kinds_in_order[i]);
+	if (name)
+		candidates[count++] = by_name(name);
+	for (size_t i = 0; i < PX_KIND_COUNT; i++)
+		candidates[count++] = by_kind(px_kinds_in_order[i]);
+	if (last_resort)
+		candidates[count++] = by_name(last_resort);
+
+	for (yield wanted = SOME_WEIGHT; wanted > NO_SERIES; wanted--)
+		for (size_t i = 0; i < count; i++)
+			if (yield_of(sides, candidates[i]) == wanted)
+				return candidates[i];
+	return by_kind(PX_KIND_OTHER);
+}
+
+static bool
+has_level(const px_summary *summary, choice chosen)
+{
+	for (uint32_t i = 0; i < summary->series_count; i++)
+		if (summary->series[i].nature == PX_LEVEL && is_chosen(&summary->series[i], chosen))
+			return true;
+	return false;
+}
+
+static PX_NORETURN void
+fail_running_total(px_host *host, const px_series *series, int64_t readings)
+{
+	px_fail(host, PX_BAD_ARGUMENT, "cannot add running totals",
+			"Use the aggregate profilex.increase() in place of merge for readings of one process, "
+			"or the measure 'sum' if each is of another.",
+			"\"%.*s\" counts from the start of a process, and %" PRId64
+			" readings of it were merged.",
+			PX_QUOTED(series->event), readings);
+}
+
+/* Changes of a level, such as Go's ?seconds= gives under the same name, are no part of its mean. */
+static void
+select_chosen(px_selection *side, choice chosen, bool is_sum)
+{
+	const px_summary *summary = summary_of(side);
+	bool takes_only_levels = !is_sum && chosen.name && has_level(summary, chosen);
+	int64_t readings = 0;
+	uint32_t levels = 0;
+
+	side->choice = chosen.name ? *chosen.name : px_text_of(px_kind_name(chosen.kind));
+	for (uint32_t i = 0; i < summary->series_count; i++)
 	{
-		const px_series *series = px_selected_series(selection, i);
+		px_host *host = side->profile->arena->host;
+		const px_series *series = &summary->series[i];
+		int64_t recordings = chosen.name ? series->recordings : series->kind_recordings;
 
-		if (!px_series_splits_by_period(series) || series->period_ns == 0)
+		px_poll(host);
+		if (!is_chosen(series, chosen) || (takes_only_levels && series->nature != PX_LEVEL))
 			continue;
-		if (period_ns != 0 && period_ns != series->period_ns)
-		{
-			px_warn(selection->profile->arena->host, "adding samples of unlike periods",
-					"Use the measure 'nanoseconds'.",
-					"Some samples stand for %" PRId64 " ns and others for %" PRId64 " ns.",
-					period_ns, series->period_ns);
-			return;
-		}
-		period_ns = series->period_ns;
+		side->items[side->count++] = (px_selected){i, 1};
+		side->recordings = px_add(host, side->recordings, recordings);
+		side->duration_us = px_add(host, side->duration_us,
+								   chosen.name ? series->duration_us : series->kind_duration_us);
+		levels += series->nature == PX_LEVEL;
+		if (series->nature == PX_RUNNING_TOTAL && !is_sum && (readings += recordings) > 1)
+			fail_running_total(host, series, readings);
 	}
-}
-
-static void
-add_in_finest_unit(px_selection *selection)
-{
-	convert_to_finest_unit((side_list){selection, selection + 1},
-						   "cannot add weights of unlike units");
-}
-
-static void
-apply_measure(px_selection *selection)
-{
-	if (selection->measure == PX_MEASURE_NANOSECONDS)
-		convert_to_nanoseconds(selection);
-	else if (selection->measure == PX_MEASURE_WEIGHT)
-		add_in_finest_unit(selection);
-	if (selection->measure == PX_MEASURE_WEIGHT || selection->measure == PX_MEASURE_SAMPLES)
-		warn_of_unlike_periods(selection);
+	if (readings > 0)
+		side->nature = PX_RUNNING_TOTAL;
+	if (!is_sum && levels > 0 && levels == side->count)
+		side->nature = PX_LEVEL;
 }
 
 px_selection *
@@ -270,21 +257,20 @@ px_select_sides(px_arena *arena, px_profile *const *profiles, uint32_t count, co
 				px_measure measure)
 {
 	px_selection *selections = px_alloc(arena, count, sizeof(px_selection));
-	side_list sides = {selections, selections + count};
+	px_side_list sides = {selections, selections + count};
+	choice chosen;
 
 	for (uint32_t i = 0; i < count; i++)
 	{
 		px_selection *side = &selections[i];
 
-		*side = (px_selection){.profile = profiles[i], .measure = measure};
+		*side = (px_selection){.profile = profiles[i]};
 		side->items = px_alloc(arena, summary_of(side)->series_count, sizeof(px_selected));
 	}
-	if (event)
-		select_named(arena, sides, *event);
-	else
-		select_default(sides);
+	chosen = event ? choose_named(arena, sides, event) : choose_default(sides);
 	for (uint32_t i = 0; i < count; i++)
-		apply_measure(&selections[i]);
+		select_chosen(&selections[i], chosen, measure == PX_MEASURE_SUM);
+	px_apply_measure(sides, measure);
 	return selections;
 }
 
@@ -292,14 +278,6 @@ px_selection
 px_select(px_profile *profile, const px_text *event, px_measure measure)
 {
 	return *px_select_sides(profile->arena, &profile, 1, event, measure);
-}
-
-void
-px_align_units(px_selection *sides, uint32_t count)
-{
-	if (count > 0 && sides->measure == PX_MEASURE_WEIGHT)
-		convert_to_finest_unit((side_list){sides, sides + count},
-							   "cannot compare weights of unlike units");
 }
 
 px_selection
@@ -320,8 +298,17 @@ px_select_group(px_profile *profile, const px_group_member *members)
 				(series->stands_for_kind || !member->only_for_kind))
 				selection.items[selection.count++] = (px_selected){i, 1};
 	}
-	add_in_finest_unit(&selection);
+	px_add_in_finest_unit(&selection);
 	return selection;
+}
+
+/* Where a reader has given some of an event another kind, the row keeps that of the name. */
+static px_kind
+listed_kind(const px_series *series)
+{
+	px_kind named = px_event_claim(series->event, true).kind;
+
+	return series->kind == PX_KIND_OTHER || named == PX_KIND_OTHER ? series->kind : named;
 }
 
 px_series *
@@ -342,40 +329,14 @@ px_list_events(const px_profile *profile, uint32_t *count)
 		if (event == NULL || !px_series_same_event(event, series))
 		{
 			event = &events[(*count)++];
-			*event = (px_series){.event = series->event,
-								 .unit = series->unit,
-								 .kind = px_event_claim(series->event, false).kind};
+			*event =
+				(px_series){.event = series->event, .unit = series->unit, .kind = PX_KIND_OTHER};
 		}
 		if (event->kind == PX_KIND_OTHER)
-			event->kind = series->kind;
+			event->kind = listed_kind(series);
 		event->samples = px_add(host, event->samples, series->samples);
 		event->weight = px_add(host, event->weight, series->weight);
-		event->recordings = px_add(host, event->recordings, series->recordings);
-		event->duration_us = px_add(host, event->duration_us, series->duration_us);
+		px_series_add_recordings(host, event, series);
 	}
 	return events;
-}
-
-px_text
-px_selection_unit(const px_selection *sides, uint32_t count)
-{
-	if (sides->measure == PX_MEASURE_SAMPLES)
-		return PX_TEXT("samples");
-	if (sides->measure == PX_MEASURE_NANOSECONDS)
-		return PX_TEXT("nanoseconds");
-	for (const px_selection *side = sides; side < sides + count; side++)
-		for (uint32_t i = 0; i < side->count; i++)
-		{
-			const px_series *series = px_selected_series(side, i);
-
-			if (px_event_counts_samples(series->event, series->unit))
-				return PX_TEXT("samples");
-			if (px_event_is_perf_cycles(series->event))
-				return PX_TEXT("cycles");
-
-			/* The others were converted to this one's unit. */
-			if (side->items[i].factor == 1)
-				return series->unit;
-		}
-	return PX_EMPTY_TEXT;
 }

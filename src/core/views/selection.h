@@ -10,6 +10,10 @@ typedef enum px_measure
 	PX_MEASURE_SAMPLES,
 	PX_MEASURE_NANOSECONDS,
 	PX_MEASURE_AS_STORED, /* each series' own weights, for a caller that does not add them */
+
+	/* A selection turns these into one of the above. */
+	PX_MEASURE_DEFAULT, /* weight, or time if units or periods differ */
+	PX_MEASURE_SUM,		/* the same, with levels and running totals simply added */
 } px_measure;
 
 /* The sides of a comparison of two. */
@@ -32,12 +36,18 @@ typedef struct px_selection
 	px_selected *items;
 	uint32_t count;
 	px_measure measure;
+	bool is_default_measure;
+	px_text choice;		/* the kind or the name that was given, or that no event stood for */
+	px_nature nature;	/* of a level, views give the mean; see selected_stacks.h */
+	int64_t recordings; /* that measured the event, each once */
+	int64_t duration_us;
 } px_selection;
 
 /*
  * "event" is a kind, else an exact name, else a name in any letter case; NULL is the profile's
  * default.  A kind or a well-known name that the profile lacks selects nothing, and any other name
- * is an error.  Fails if the series cannot be added in this measure, and warns if that misleads.
+ * is an error.  Fails if the series cannot be added in this measure, or are a running total that
+ * several recordings went into.
  */
 extern px_selection px_select(px_profile *profile, const px_text *event, px_measure measure);
 
@@ -61,10 +71,10 @@ typedef struct px_group_member
 	bool only_for_kind; /* it counts only in the recordings where it stands for its kind */
 } px_group_member;
 
-/* The weights of those events that the profile has.  The list ends with a NULL event. */
+/* The sum of those events that the profile has.  The list ends with a NULL event. */
 extern px_selection px_select_group(px_profile *profile, const px_group_member *members);
 
-/* The summary's series, with those of one event, unit and kind added together. */
+/* What the recorders wrote: the summary's series, with those of one name and unit added up. */
 extern px_series *px_list_events(const px_profile *profile, uint32_t *count);
 
 PX_INLINE const px_series *
@@ -73,6 +83,14 @@ px_selected_series(const px_selection *selection, uint32_t item)
 	return &selection->profile->summary.series[selection->items[item].series];
 }
 
+/* What the selection's sums are divided by. */
+PX_INLINE int64_t
+px_selection_divisor(const px_selection *selection)
+{
+	return selection->nature == PX_LEVEL ? selection->recordings : 1;
+}
+
+/* Before any such division. */
 PX_INLINE int64_t
 px_measured(const px_selection *selection, const px_selected *item, int64_t samples, int64_t weight)
 {

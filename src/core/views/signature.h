@@ -9,7 +9,7 @@ typedef enum px_granularity
 {
 	PX_BY_FUNCTION,
 	PX_BY_LINE,
-	PX_BY_SITE,	  /* functions, without the class leaf */
+	PX_BY_SITE,	  /* functions, without the class leaf; see also site.h */
 	PX_BY_MODULE, /* libraries and packages, without the class leaf */
 } px_granularity;
 

@@ -6,6 +6,7 @@
 #include "core/views/top.h"
 
 #include "core/base/sort.h"
+#include "core/views/selected_stacks.h"
 
 typedef struct tally
 {
@@ -81,15 +82,15 @@ climb_to(counter *count, uint32_t depth)
 }
 
 static void
-count_series(counter *count, const px_selection *selection, const px_selected *item)
+count_stacks(counter *count, const px_selection *selection)
 {
 	px_host *host = count->arena->host;
-	px_stack_reader stack;
+	px_selected_stacks stack;
 
-	px_profile_stacks(selection->profile, item->series, &stack);
-	while (px_next_stack(&stack))
+	px_selected_stacks_open(&stack, selection, count->signer.granularity);
+	while (px_next_selected_stack(&stack))
 	{
-		int64_t value = px_measured(selection, item, stack.samples, stack.weight);
+		int64_t value = stack.amounts.value;
 		uint32_t owner;
 
 		climb_to(count, stack.shared);
@@ -160,7 +161,6 @@ px_top_functions(const px_selection *selection, px_granularity granularity,
 	count.path[0] = (level){PX_NONE, PX_NONE};
 	px_dict_init(&signatures, profile->arena);
 	px_signer_init(&count.signer, &signatures, profile, granularity);
-	for (uint32_t i = 0; i < selection->count; i++)
-		count_series(&count, selection, &selection->items[i]);
+	count_stacks(&count, selection);
 	return rank_tallies(&count);
 }

@@ -2,6 +2,7 @@
 #include "core/views/view.h"
 
 #include "core/base/sort.h"
+#include "core/views/selected_stacks.h"
 
 px_view *
 px_view_create(px_arena *arena)
@@ -15,7 +16,7 @@ px_view_create(px_arena *arena)
 }
 
 static uint32_t
-place_stack(px_view *view, px_signer *signer, px_stack_reader *stack)
+place_stack(px_view *view, px_signer *signer, const px_selected_stacks *stack)
 {
 	uint32_t node = stack->path[stack->shared].node;
 	bool joins_runs = signer->granularity == PX_BY_MODULE;
@@ -38,27 +39,19 @@ px_placed_stacks
 px_view_add(px_view *view, const px_selection *selection, px_granularity granularity)
 {
 	px_placed_stacks placed = {0};
+	px_selected_stacks stack;
 	px_signer signer;
 
 	if (selection->count == 0)
 		return placed;
 	px_signer_init(&signer, &view->signatures, selection->profile, granularity);
-	for (uint32_t i = 0; i < selection->count; i++)
+	px_selected_stacks_open(&stack, selection, granularity);
+	while (px_next_selected_stack(&stack))
 	{
-		const px_selected *item = &selection->items[i];
-		px_stack_reader stack;
-
-		px_profile_stacks(selection->profile, item->series, &stack);
-		while (px_next_stack(&stack))
-		{
-			placed.items =
-				px_reserve(view->arena, placed.items, placed.count + 1, sizeof(px_placed_stack));
-			placed.items[placed.count++] = (px_placed_stack){
-				place_stack(view, &signer, &stack),
-				stack.samples,
-				px_measured(selection, item, stack.samples, stack.weight),
-			};
-		}
+		placed.items =
+			px_reserve(view->arena, placed.items, placed.count + 1, sizeof(px_placed_stack));
+		placed.items[placed.count++] = (px_placed_stack){
+			place_stack(view, &signer, &stack), stack.amounts.samples, stack.amounts.value};
 	}
 	return placed;
 }
@@ -113,6 +106,13 @@ px_view_distinct_stacks(const px_view *view, px_placed_stacks stacks)
 		}
 		sum->samples = px_add(host, sum->samples, stack->samples);
 		sum->value = px_add(host, sum->value, stack->value);
+
+		/* It cancelled, or its mean rounds to nothing. */
+		if (sum->samples == 0 && sum->value == 0)
+		{
+			distinct.count--;
+			sum = NULL;
+		}
 	}
 	px_free(view->arena, order);
 	px_free(view->arena, places);

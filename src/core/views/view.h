@@ -39,7 +39,7 @@ extern px_placed_stacks px_view_add(px_view *view, const px_selection *selection
 /* The nodes in depth-first preorder, with siblings in byte order of signature. */
 extern uint32_t *px_view_order(const px_view *view);
 
-/* One entry for each node at which a stack ends, in preorder. */
+/* One entry for each node at which stacks with samples or weight end, in preorder. */
 extern px_placed_stacks px_view_distinct_stacks(const px_view *view, px_placed_stacks stacks);
 
 PX_INLINE px_text

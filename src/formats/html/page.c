@@ -105,6 +105,8 @@ put_sides(px_buffer *page, const px_selection *sides, int side_count, const px_f
 		px_put_json_comma(page);
 		px_put_text(page, PX_TEXT("{\"unit\":"));
 		px_put_json_string(page, px_selection_unit(&sides[side], 1));
+		if (sides[side].nature == PX_LEVEL)
+			px_put_format(page, ",\"readings\":%" PRId64, sides[side].recordings);
 		px_put_text(page, PX_TEXT(",\"self\":["));
 		for (uint32_t i = 0; i < flame->count; i++)
 			put_number(page, flame->rows[i].self[side]);

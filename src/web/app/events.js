@@ -1,13 +1,10 @@
-// The events that can be chosen, and their totals, from the rows of events or service_timeline.
+// The kinds and events that can be chosen, from the rows of service_timeline or of a task.
 
 /**
  * @typedef {object} EventRow
  * @property {string} event
  * @property {string} kind
- * @property {string} unit
- * @property {number} samples
- * @property {number} weight
- * @property {number} recordings
+ * @property {number} [weight]
  */
 
 export const KINDS = new Map([
@@ -15,7 +12,9 @@ export const KINDS = new Map([
   ["wall", "Wall clock"],
   ["alloc", "Allocation"],
   ["heap", "Live heap"],
-  ["lock", "Lock waits"],
+  ["lock", "Lock contention"],
+  ["wait", "Other waits"],
+  ["io", "Sockets and files"],
 ]);
 
 /** Kinds first, and then the events that stand for none. @param {EventRow[]} rows */
@@ -23,6 +22,11 @@ export function listEvents(rows) {
   const kinds = [...KINDS.keys()].filter((kind) => rows.some((row) => row.kind === kind));
   const others = rows.filter(({ kind }) => !KINDS.has(kind)).map(({ event }) => event);
   return [...new Set([...kinds, ...others.sort()])];
+}
+
+/** The first that has weight, or else the first. @param {EventRow[]} rows */
+export function firstEvent(rows) {
+  return listEvents(rows.filter(({ weight }) => weight !== 0))[0] ?? listEvents(rows)[0];
 }
 
 /** @template {EventRow} Row @param {Row[]} rows @param {string} event A kind, or else a name. */

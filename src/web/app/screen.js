@@ -1,7 +1,7 @@
 // The parts of the page that a view fills in.
 
 import { button, element } from "../flame/dom.js";
-import { ARROW, DOT, formatWeight } from "../flame/format.js";
+import { ARROW, DOT, formatReadings, formatWeight } from "../flame/format.js";
 import { Viewer } from "../flame/viewer.js";
 import { find } from "./dialog.js";
 import { KINDS } from "./events.js";
@@ -85,7 +85,7 @@ export function showFlame(data, event, sql) {
   const title = KINDS.get(event) ?? event;
   const notes = [
     data.events.filter((name) => name !== event).join(" + "),
-    event === "heap" && "snapshots are added up",
+    formatReadings(sides),
     data.names.includes("[other]") && "the lightest frames are in [other]",
   ];
 

@@ -6,7 +6,13 @@ import { asLocal, cover, floorTo, formatSpan, formatStep, ticksOf } from "./time
 
 /** @import { EventRow } from "./events.js" */
 /** @import { Span } from "./time.js" */
-/** @typedef {EventRow & { bucket_start: string }} TimelineRow */
+
+/**
+ * @typedef {EventRow & {
+ *   bucket_start: string, unit: string, samples: number, weight: number, recordings: number,
+ *   is_mean: boolean,
+ * }} TimelineRow
+ */
 
 /**
  * @typedef {object} Series
@@ -14,24 +20,44 @@ import { asLocal, cover, floorTo, formatSpan, formatStep, ticksOf } from "./time
  * @property {number} step
  * @property {string} unit
  * @property {Map<number, number>} amounts By the start of each bucket that has a recording.
+ * @property {Map<number, number> | null} readings Of a level: how many each amount is the mean of.
  */
 
 const TICK_WIDTH = 110;
 
 /**
- * Unlike units cannot be added, but their samples can.
+ * Units that are still unlike cannot be added, but their samples can.
  * @param {TimelineRow[]} rows Of one event. @param {Span} period @param {number} step
  * @param {string | null} measure @returns {Series}
  */
 export function seriesOf(rows, period, step, measure) {
   const bySamples = measure === "samples" || rows.some(({ unit }) => unit !== rows[0].unit);
+  const unit = bySamples ? "samples" : (rows[0]?.unit ?? "");
   const amounts = new Map();
+  const counts = new Map();
 
-  for (const { bucket_start: start, samples, weight } of rows) {
+  for (const { bucket_start: start, samples, weight, recordings } of rows) {
     const time = Date.parse(start);
     amounts.set(time, (amounts.get(time) ?? 0) + (bySamples ? samples : weight));
+    counts.set(time, (counts.get(time) ?? 0) + recordings);
   }
-  return { period, step, amounts, unit: bySamples ? "samples" : (rows[0]?.unit ?? "") };
+  const isLevel = rows.length > 0 && rows.every((row) => row.is_mean);
+  if (isLevel && measure === "sum") {
+    for (const [time, mean] of amounts) amounts.set(time, mean * counts.get(time));
+  }
+  return { period, step, amounts, unit, readings: isLevel && measure !== "sum" ? counts : null };
+}
+
+/** The sum over whole buckets, or of a level the mean. @param {Series} series @param {Span} span */
+function amountIn({ amounts, readings, step }, [from, until]) {
+  let sum = 0;
+  let count = 0;
+
+  for (let start = floorTo(from, step); start < until; start += step) {
+    sum += (amounts.get(start) ?? 0) * (readings?.get(start) ?? 1);
+    count += readings?.get(start) ?? 0;
+  }
+  return sum / (count || 1);
 }
 
 export class Timeline {
@@ -105,7 +131,7 @@ export class Timeline {
   }
 
   #draw() {
-    const { period, step, amounts, unit } = this.#series;
+    const { period, step, amounts, unit, readings } = this.#series;
     const peak = Math.max(0, ...[...amounts.values()].map(Math.abs));
 
     for (const { time, label } of ticksOf(period, Math.max(2, innerWidth / TICK_WIDTH))) {
@@ -119,7 +145,8 @@ export class Timeline {
       this.#plot.append(bar);
     }
     this.#plot.append(this.#band);
-    if (peak > 0) this.#scale = `Up to ${formatWeight(peak, unit)} in ${formatStep(step)}${DOT}`;
+    const per = readings ? "" : ` in ${formatStep(step)}`;
+    if (peak > 0) this.#scale = `Up to ${formatWeight(peak, unit)}${per}${DOT}`;
   }
 
   /** @param {Span | null} range */
@@ -163,14 +190,10 @@ export class Timeline {
 
   /** @param {PointerEvent} event */
   #move(event) {
-    const { amounts, step, unit } = this.#series;
     const span = this.#sweep(event);
-    let sum = 0;
+    const amount = formatWeight(amountIn(this.#series, span), this.#series.unit);
 
-    for (let start = floorTo(span[0], step); start < span[1]; start += step) {
-      sum += amounts.get(start) ?? 0;
-    }
-    this.#reading.textContent = formatSpan(span) + DOT + formatWeight(sum, unit);
+    this.#reading.textContent = formatSpan(span) + DOT + amount;
     if (this.#anchor !== null) this.#mark(span);
   }
 

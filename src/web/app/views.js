@@ -3,7 +3,7 @@
 import { go, readState, settle } from "./address.js";
 import { call } from "./api.js";
 import { explain } from "./dialog.js";
-import { KINDS, listEvents, rowsOf } from "./events.js";
+import { KINDS, firstEvent, listEvents, rowsOf } from "./events.js";
 import {
   fillMenu, menus, offerEvents, overview, showChoices, showFlame, showLoading, showNotice,
 } from "./screen.js";
@@ -137,7 +137,7 @@ async function showService(service, signal) {
   const inRange = rows.filter(({ bucket_start: start }) =>
     overlaps([Date.parse(start), Date.parse(start) + step], range),
   );
-  const event = state.event ?? listEvents(inRange)[0] ?? listEvents(rows)[0] ?? null;
+  const event = state.event ?? firstEvent(inRange) ?? firstEvent(rows) ?? null;
 
   settle({ event });
   offerEvents(listEvents(rows), event);

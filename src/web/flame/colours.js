@@ -1,7 +1,6 @@
 // What the colours mean.  Their values are the custom properties of flame.css.
 
 import { element } from "./dom.js";
-import { formatChange } from "./format.js";
 
 /** @import { FunctionRow, Profile } from "./profile.js" */
 /** @import { Frame } from "./trees.js" */
@@ -78,6 +77,7 @@ export function colourByType(profile, functions) {
 /** @param {Profile} profile @param {FunctionRow[]} functions @returns {Colouring} */
 export function colourByChange(profile, functions) {
   const [base, target] = profile.sides;
+  const caption = profile.comparesAmounts ? "Change" : "Change of share, in percentage points";
   let full = MIN_FULL_CHANGE;
 
   // The greatest changes are among the frames of the call tree and the leaves of the inverted one.
@@ -96,13 +96,13 @@ export function colourByChange(profile, functions) {
       return `rgb(${from.map((start, i) => Math.round(start + (to[i] - start) * strength))})`;
     },
     legend: [
-      element("span", {}, "Change of share, in percentage points"),
+      element("span", {}, caption),
       element(
         "span",
         {},
-        formatChange(-full),
+        profile.describeChange(-full),
         element("i", { class: "px-scale" }),
-        formatChange(full),
+        profile.describeChange(full),
       ),
     ],
   };

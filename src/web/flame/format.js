@@ -50,6 +50,13 @@ export function formatWeight(weight, unit) {
   return `${amount} ${unit === "samples" && Math.abs(weight) === 1 ? "sample" : unit}`;
 }
 
+/** Empty unless a side is a mean of several. @param {{ readings: number }[]} sides */
+export function formatReadings(sides) {
+  const counts = sides.map(({ readings }) => wholeNumbers.format(readings)).join(" and ");
+  const means = sides.length > 1 ? "means" : "mean";
+  return sides.some(({ readings }) => readings > 1) ? `${means} of ${counts} readings` : "";
+}
+
 /** @param {number} fraction */
 function hundredths(fraction) {
   const size = Math.abs(fraction) * 100;

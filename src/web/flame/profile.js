@@ -1,5 +1,7 @@
 // A flame tree's rows, and what can be summed from them.  No walk here recurses.
 
+import { formatAmount, formatChange } from "./format.js";
+
 /**
  * What a viewer is given: the rows of stack_elements or diff, by column.
  * @typedef {object} FlameData
@@ -7,7 +9,8 @@
  * @property {number[]} [types] The px_frame_type of each name.
  * @property {number[]} frames Each row's place in names.  Rows are in preorder; 0 is the root.
  * @property {number[]} depths
- * @property {{ unit: string, self: number[] }[]} sides One, or the base and then the target.
+ * @property {{ unit: string, readings?: number, self: number[] }[]} sides One, or the base and
+ *   then the target.
  * @property {{ self: number[], total: number[] }[]} [functions] For each side, by name: the sums
  *   of the whole tree, if the rows may be only a part of it.
  */
@@ -15,6 +18,7 @@
 /**
  * @typedef {object} Side
  * @property {string} unit
+ * @property {number} readings How many it is the mean of, if it is a level; otherwise 0.
  * @property {number[]} self By row.
  * @property {Float64Array} total By row.
  * @property {number} whole The absolute self weights together, of which shares are taken.
@@ -46,13 +50,18 @@ export class Profile {
     this.#link();
 
     /** @type {Side[]} */
-    this.sides = sides.map(({ unit, self }) => ({
+    this.sides = sides.map(({ unit, readings = 0, self }) => ({
       unit,
+      readings,
       self,
       total: this.sumSubtrees(self),
       whole: self.reduce((sum, weight) => sum + Math.abs(weight), 0),
     }));
     this.isDiff = sides.length === 2;
+    /** A heap that has grown fivefold may keep its shares, so levels are compared by amount. */
+    this.comparesAmounts =
+      this.isDiff && this.sides.every(({ readings, unit }) => readings && unit === sides[0].unit);
+    this.greatestWhole = Math.max(...this.sides.map(({ whole }) => whole));
     this.isEmpty = this.sides.every(({ whole }) => whole === 0);
     this.hasNegatives = sides.some(({ self }) => self.some((weight) => weight < 0));
 
@@ -91,10 +100,21 @@ export class Profile {
     return weights.map((weight, side) => weight / this.sides[side].whole);
   }
 
-  /** The target's share less the base's. @param {number[]} weights */
+  /**
+   * The target's share less the base's; or the change of amount, as a part of the greater side.
+   * @param {number[]} weights
+   */
   change(weights) {
+    if (this.comparesAmounts) return (weights[1] - weights[0]) / this.greatestWhole;
     const [base, target] = this.shares(weights);
     return target - base;
+  }
+
+  /** @param {number} change As change() gives it. */
+  describeChange(change) {
+    if (!this.comparesAmounts) return formatChange(change);
+    const amount = Math.round(change * this.greatestWhole) || 0;
+    return `${amount > 0 ? "+" : ""}${formatAmount(amount, this.sides[0].unit)}`;
   }
 
   /** Self and total weight by name.  Recursion counts once. @returns {FunctionRow[]} */

@@ -58,6 +58,7 @@ export class TopTable {
 
   /** A share, or in a diff that has both sides its change. @param {number[]} weights */
   #importance(weights) {
+    if (this.profile.comparesAmounts) return Math.abs(this.profile.change(weights));
     const [first = 0, second = 0] = this.profile.shares(weights).map((share) => share || 0);
     return Math.abs(second - first);
   }
@@ -111,9 +112,10 @@ export class TopTable {
   #cell(weights) {
     const { profile } = this;
     const shares = profile.shares(weights).map(formatShare);
+    const amounts = weights.map((weight, side) => formatAmount(weight, profile.sides[side].unit));
     const [main, detail] = profile.isDiff
-      ? [changeText(profile.change(weights)), shares.join("\u2192")]
-      : [shares[0], formatAmount(weights[0], profile.sides[0].unit)];
+      ? [changeText(profile, weights), (profile.comparesAmounts ? amounts : shares).join("\u2192")]
+      : [shares[0], amounts[0]];
     return element("td", {}, main, element("small", {}, detail));
   }
 

@@ -2,7 +2,7 @@
 
 import { typeLabel } from "./colours.js";
 import { element } from "./dom.js";
-import { formatChange, formatShare, formatWeight, splitName } from "./format.js";
+import { formatShare, formatWeight, splitName } from "./format.js";
 import { nameOf } from "./trees.js";
 
 /** @import { Profile } from "./profile.js" */
@@ -18,10 +18,11 @@ function line(label, ...cells) {
   return element("tr", {}, element("th", {}, label), ...data);
 }
 
-/** A change of share, in the colour of its sign. @param {number} change */
-export function changeText(change) {
+/** In the colour of its sign. @param {Profile} profile @param {number[]} weights */
+export function changeText(profile, weights) {
+  const change = profile.change(weights);
   const sign = change > 0 ? "px-more" : change < 0 ? "px-less" : "";
-  return element("span", { class: sign }, formatChange(change));
+  return element("span", { class: sign }, profile.describeChange(change));
 }
 
 /** @param {Profile} profile @param {Frame} frame */
@@ -40,8 +41,8 @@ function weightLines(profile, { total, self }) {
   return [
     weightLine("Base", total, 0),
     weightLine("Target", total, 1),
-    line("Change", "", changeText(profile.change(total))),
-    ...(self?.some(Boolean) ? [line("Change of self", "", changeText(profile.change(self)))] : []),
+    line("Change", "", changeText(profile, total)),
+    ...(self?.some(Boolean) ? [line("Change of self", "", changeText(profile, self))] : []),
   ];
 }
 

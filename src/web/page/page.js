@@ -1,6 +1,6 @@
 // The page that flamegraph and diff_flamegraph return: a heading, a theme and one viewer.
 
-import { ARROW, DOT, formatWeight } from "../flame/format.js";
+import { ARROW, DOT, formatReadings, formatWeight } from "../flame/format.js";
 import { followDensity, themeSwitch } from "../flame/theme.js";
 import { Viewer } from "../flame/viewer.js";
 
@@ -19,9 +19,10 @@ function showHeading() {
   const weights = isDiff ? `base ${totals[0]}${ARROW}target ${totals[1]}` : totals[0];
   const events = pageData.events.filter((event) => event !== "samples").join(" + ");
   const title = pageData.title || (isDiff ? "Differential flame graph" : "Flame graph");
+  const notes = [events, isEmpty ? "" : weights, formatReadings(sides)];
 
   document.title = find("h1").title = find("h1").textContent = title;
-  find("hgroup p").textContent = [events, isEmpty ? "" : weights].filter(Boolean).join(DOT);
+  find("hgroup p").textContent = notes.filter(Boolean).join(DOT);
 }
 
 showHeading();

@@ -62,8 +62,8 @@ choose_event(fuzz_case *run, const px_summary *summary)
 static void
 call_with_arguments(fuzz_call *call, const fuzz_operation *operation, const px_bytes *values)
 {
-	static const px_measure measures[] = {PX_MEASURE_WEIGHT, PX_MEASURE_WEIGHT, PX_MEASURE_SAMPLES,
-										  PX_MEASURE_NANOSECONDS};
+	static const px_measure measures[] = {PX_MEASURE_DEFAULT, PX_MEASURE_SUM, PX_MEASURE_WEIGHT,
+										  PX_MEASURE_SAMPLES, PX_MEASURE_NANOSECONDS};
 	static const px_granularity granularities[] = {PX_BY_FUNCTION, PX_BY_LINE, PX_BY_SITE,
 												   PX_BY_MODULE};
 	static const char *const patterns[] = {"%", "", "%a%", "%e%", "%n", "[%", "%1%"};

@@ -117,10 +117,18 @@ show_task_status(px_request *request)
 	send_array(request, run(request, sql, ARGUMENTS("task")));
 }
 
+/* The events that stand for each kind, and then those that stand for none. */
 static void
 list_task_events(px_request *request)
 {
-	const char *sql = ROWS_OF("SELECT * FROM profilex.events(profilex.task_profile($1))");
+	const char *sql =
+		ROWS_OF("WITH task AS MATERIALIZED (SELECT profilex.task_profile($1) AS profile), "
+				"standing AS (SELECT s.event, kind FROM task, "
+				"unnest('{cpu,wall,alloc,heap,lock,wait,io}'::text[]) kind, "
+				"profilex.selection(profile, kind, 'samples') s) "
+				"SELECT * FROM standing UNION ALL "
+				"SELECT event, 'other' FROM task, profilex.events(profile) "
+				"WHERE event NOT IN (SELECT event FROM standing)");
 
 	send_array(request, run(request, sql, ARGUMENTS("task")));
 }

@@ -1,0 +1,23 @@
+/* Deciding which weights may be added, and in what unit.  For selection.c. */
+#ifndef PX_MEASURE_H
+#define PX_MEASURE_H
+
+#include "core/views/selection.h"
+
+/* The two arguments of "%.*s" for a name in a message. */
+#define PX_QUOTED(text) (int) px_utf8_cut(text, 200).size, (text).data
+
+/* The selections that one event is resolved for. */
+typedef struct px_side_list
+{
+	px_selection *first;
+	px_selection *end;
+} px_side_list;
+
+/* Settles each side's measure and the factors of its series, or fails. */
+extern void px_apply_measure(px_side_list sides, px_measure measure);
+
+/* For a caller whose user can choose no measure, and so is not warned of unlike periods. */
+extern void px_add_in_finest_unit(px_selection *selection);
+
+#endif
