@@ -22,3 +22,4 @@ COMMENT ON TYPE profilex.upload IS 'an element of ingest_together''s argument';
 SELECT _profilex_retired.retire('profilex.regressions');
 SELECT _profilex_retired.retire('profilex.selection');
 SELECT _profilex_retired.retire('profilex.service_timeline');
+SELECT _profilex_retired.retire('profilex.finish_task');

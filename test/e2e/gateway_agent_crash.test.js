@@ -66,8 +66,8 @@ async function uploadThrough(gateway, store, accident) {
   const stored = await store.value(
     "SELECT array_agg(instance ORDER BY instance) FROM profilex.profiles");
   assert.deepEqual(acknowledged.filter((instance) => !stored.includes(instance)), []);
-  assert.equal(await store.value(`SELECT bool_and(original = $1 AND profile IS NOT NULL)
-    FROM profilex.profiles`, [recording]), true);
+  assert.equal(await store.value(`SELECT bool_and((profilex.digest(profile)
+    = profilex.digest(profilex.parse($1))) IS TRUE) FROM profilex.profiles`, [recording]), true);
   assert.deepEqual(await store.value(`SELECT array_agg(instance ORDER BY instance)
     FROM profilex.task_logs WHERE operation_type = 'EXECUTION_FINISHED'`), stored);
   return failures;

@@ -29,7 +29,7 @@ SELECT instance, status, detail FROM task_status(:'task_id');
 SELECT instance FROM instances ORDER BY 1;
 
 SELECT finish_task(:'task_id', 'a', pg_temp.file('jdk'));
-SELECT finish_task(:'task_id', 'b', pg_temp.file('live'));
+SELECT finish_task(:'task_id', 'b', pg_temp.file('live'), keep_original => true);
 SELECT fail_task(:'task_id', 'broken', 'EXECUTION_TASK_ERROR', 'No access to perf events');
 SELECT fail_task(:'task_id', 'large', 'JFR_UPLOAD_FILE_TOO_LARGE_ERROR');
 
@@ -192,6 +192,17 @@ SELECT r.* FROM unnest(ARRAY['file=/etc/passwd', 'alloc=2k,log=x', 'server=80', 
 SELECT code FROM create_task('s', '{a}', 1, '{CPU}', E'live\nfile=x');
 SELECT count(*) - :task_count AS created FROM tasks;
 SELECT code FROM create_task('s', '{a}', 1, '{CPU}', 'alloc=2k,lock=2s,interval=1000000,jstackdepth=64,cstack=dwarf');
+
+-- An amount has a floor and a ceiling, and units of its own.
+SELECT a, r.code, r.error_reason FROM unnest(ARRAY['interval=10', 'interval=99us', 'interval=100us', 'interval=100000',
+	'interval=999999999999s', 'interval=10m', 'interval=10ms,interval=1', 'wall=1', 'wall=0', 'alloc=1', 'alloc=1KB', 'alloc=2g',
+	'alloc=1s', 'alloc', 'lock=1', 'lock=1k', 'chunksize=1', 'chunksize=10m', 'chunktime=1', 'chunktime=1m']) a,
+	create_task(a, '{a}', 1, '{CPU}', a) r;
+
+-- A harmful task that is already stored reaches no agent.
+UPDATE tasks SET exec_args = 'interval=10' WHERE service = 'interval=100us';
+SELECT count(*) AS offered FROM poll_tasks('interval=100us', 'a');
+SELECT status, detail FROM task_progress WHERE service = 'interval=100us';
 
 -- Some options go only with some events.
 SELECT e, a, r.code, r.error_reason FROM (VALUES

@@ -95,9 +95,10 @@ is( $node->safe_psql(
 is( $node->safe_psql(
 		'postgres', q{
 		SELECT instance FROM profilex.task_progress LEFT JOIN profilex.profiles USING (task_id, instance)
-		WHERE (status = 'FINISHED') <> (profile IS NOT NULL AND original = (SELECT data FROM file))}),
+		WHERE (status = 'FINISHED') <> coalesce(
+			profilex.digest(profile) = (SELECT profilex.digest(profilex.parse(data)) FROM file), false)}),
 	'',
-	'an instance is FINISHED exactly if its profile and original are stored');
+	'an instance is FINISHED exactly if its profile is stored');
 is( $node->safe_psql(
 		'postgres', q{
 		SELECT DISTINCT profilex.digest(profilex.move_to(profile, '2024-01-01'))

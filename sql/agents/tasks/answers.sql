@@ -30,6 +30,7 @@ AS $$
 #variable_conflict use_variable
 DECLARE
 	task record;
+	problem text;
 BEGIN
 	IF _profilex.must_route() THEN
 		RETURN QUERY
@@ -50,12 +51,20 @@ BEGIN
 	ORDER BY p.status = 'PENDING', t.created_at
 	LIMIT 1;
 
-	IF task.status = 'PENDING' THEN
-		IF _profilex.log_operation(service, task.task_id, instance, 'NOTIFIED', NULL) THEN
-			RETURN QUERY SELECT task.task_id, task.duration,
-				_profilex.agent_arguments(task.events, task.exec_args),
-				profilex.epoch_ms(task.created_at);
-		END IF;
+	IF task.status IS DISTINCT FROM 'PENDING' THEN
+		RETURN;
+	END IF;
+
+	-- The task may be from a release that allowed more, or from an owner's INSERT.
+	problem := profilex.task_problem(
+		service, ARRAY[instance], task.duration, task.events, task.exec_args);
+	IF problem IS NOT NULL THEN
+		PERFORM _profilex.log_operation(
+			service, task.task_id, instance, 'EXECUTION_TASK_ERROR', problem);
+	ELSIF _profilex.log_operation(service, task.task_id, instance, 'NOTIFIED', NULL) THEN
+		RETURN QUERY SELECT task.task_id, task.duration,
+			_profilex.agent_arguments(task.events, task.exec_args),
+			profilex.epoch_ms(task.created_at);
 	END IF;
 END
 $$;
@@ -126,13 +135,16 @@ COMMENT ON FUNCTION profilex.fail_task IS
 
 -- An agent never sends a file again, so a fault in the bytes is an outcome.  Other errors are not.
 CREATE FUNCTION _profilex.parse_answer(
-	data bytea, OUT profile profilex.profile, OUT operation_type text, OUT detail text)
+	data bytea, keep_original boolean,
+	OUT profile profilex.profile, OUT operation_type text, OUT detail text)
 	LANGUAGE plpgsql STABLE STRICT PARALLEL UNSAFE COST 10000
 	SET search_path = pg_catalog, pg_temp SET plan_cache_mode = force_generic_plan
 AS $$
 BEGIN
 	profile := _profilex.with_usable_clock(profilex.parse(data));
-	PERFORM _profilex.check_row_size(profile, data);
+	IF keep_original THEN
+		PERFORM _profilex.check_row_size(profile, data);
+	END IF;
 	operation_type := 'EXECUTION_FINISHED';
 	IF NOT (profilex.info(profile)).complete THEN
 		detail := 'the recording has an unfinished tail, which was left out';
@@ -148,7 +160,10 @@ $$;
 COMMENT ON FUNCTION _profilex.parse_answer IS
 	'the profile in an upload, or why there is none';
 
-CREATE FUNCTION profilex.finish_task(task_id text, instance text, data bytea) RETURNS text
+-- An original has the JVM's arguments and environment, passwords included, for any reader to see.
+CREATE FUNCTION profilex.finish_task(
+	task_id text, instance text, data bytea, keep_original boolean DEFAULT false)
+	RETURNS text
 	LANGUAGE plpgsql VOLATILE CALLED ON NULL INPUT PARALLEL UNSAFE COST 10000
 	SET search_path = pg_catalog, pg_temp SET plan_cache_mode = force_generic_plan
 AS $$
@@ -159,13 +174,14 @@ DECLARE
 	answer record;
 BEGIN
 	IF _profilex.must_route() THEN
-		RETURN profilex_shards.finish_task(_profilex.task_route(task_id), task_id, instance, data);
+		RETURN profilex_shards.finish_task(
+			_profilex.task_route(task_id), task_id, instance, data, keep_original);
 	END IF;
 	service := _profilex.answering_service(task_id, instance);
 	IF data IS NULL THEN
 		RAISE EXCEPTION 'data cannot be null' USING ERRCODE = 'invalid_parameter_value';
 	END IF;
-	SELECT * INTO answer FROM _profilex.parse_answer(data);
+	SELECT * INTO answer FROM _profilex.parse_answer(data, keep_original IS TRUE);
 	IF answer.operation_type <> 'EXECUTION_FINISHED' THEN
 		PERFORM _profilex.add_recording(service, instance, '{}', task_id, NULL, data,
 			_profilex.upload_key(data, sender))
@@ -174,14 +190,16 @@ BEGIN
 	END IF;
 
 	-- The key leaves out the bytes: an instance counts once, even if it records twice.
-	IF _profilex.add_recording(service, instance, '{}', task_id, answer.profile, data,
-		_profilex.upload_key('', sender)) IS NOT NULL
+	IF _profilex.add_recording(service, instance, '{}', task_id, answer.profile,
+		CASE WHEN keep_original THEN data END, _profilex.upload_key('', sender)) IS NOT NULL
 	THEN
 		PERFORM _profilex.log_operation(service, task_id, instance,
 			answer.operation_type, answer.detail);
 	ELSIF NOT EXISTS (SELECT FROM profilex.profiles p
-		WHERE (p.service, p.task_id, p.instance, p.original)
-			= (service, task_id COLLATE "C", instance COLLATE "C", data))
+		WHERE (p.service, p.task_id, p.instance)
+				= (service, task_id COLLATE "C", instance COLLATE "C")
+			AND profilex.digest(p.profile)
+				= profilex.digest(profilex.move_to(answer.profile, p.started_at)))
 	THEN
 		RAISE WARNING 'instance % has already finished the task with another recording',
 			quote_literal(instance)

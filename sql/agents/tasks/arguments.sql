@@ -35,6 +35,52 @@ CREATE FUNCTION _profilex.is_allowed_option(option text) RETURNS boolean
 COMMENT ON FUNCTION _profilex.is_allowed_option IS
 	'whether an option of async-profiler may be sent to an agent';
 
+/*
+ * What an amount may be.  One that is too small takes samples faster than the JVM can run between
+ * them: with interval=10, ten nanoseconds, it never runs again.  One that is too large overflows.
+ * A unit is known by its first letter, and one that an option lacks fails without a report.
+ */
+CREATE FUNCTION _profilex.option_limits()
+	RETURNS TABLE (name text, lowest text, highest text, bare_unit text, factors jsonb)
+	LANGUAGE sql IMMUTABLE PARALLEL SAFE ROWS 6
+BEGIN ATOMIC
+	SELECT o.name, o.lowest, o.highest, u.name, u.factors
+	FROM (VALUES
+		('interval', '100us', '3600s', 'nanoseconds'),
+		('wall', '100us', '3600s', 'nanoseconds'),
+		('lock', '0', '3600s', 'nanoseconds'),
+		('alloc', '1k', '1g', 'bytes'),
+		('chunksize', '256k', '1024g', 'bytes'),
+		('chunktime', '5s', '86400s', 'seconds')) o (name, lowest, highest, unit)
+	JOIN (VALUES
+		('nanoseconds', '{"": 1, "n": 1, "u": 1e3, "m": 1e6, "s": 1e9}'::jsonb),
+		('bytes', '{"": 1, "b": 1, "k": 1024, "m": 1048576, "g": 1073741824}'),
+		('seconds', '{"": 1, "s": 1, "m": 60}')) u (name, factors) ON u.name = o.unit;
+END;
+COMMENT ON FUNCTION _profilex.option_limits IS 'the range of each option that takes an amount';
+
+CREATE FUNCTION _profilex.option_amount(value text, factors jsonb) RETURNS numeric
+	LANGUAGE sql IMMUTABLE STRICT PARALLEL SAFE
+	RETURN substring(value COLLATE "C" FROM '^[0-9]+')::numeric
+		* (factors -> lower(left(ltrim(value, '0123456789'), 1) COLLATE "C"))::numeric;
+COMMENT ON FUNCTION _profilex.option_amount IS
+	'a number times the factor of its unit; NULL if that has none';
+
+-- No amount, or 0, asks for the profiler's default.
+CREATE FUNCTION _profilex.amount_problem(option text) RETURNS text
+	LANGUAGE sql IMMUTABLE STRICT PARALLEL SAFE
+BEGIN ATOMIC
+	SELECT format('option %L must be from %s to %s; a bare number is in %s',
+		option, l.lowest, l.highest, l.bare_unit)
+	FROM _profilex.option_limits() l, split_part(option, '=', 2) AS value,
+		_profilex.option_amount(value, l.factors) AS amount
+	WHERE l.name = split_part(option, '=', 1) AND value <> ''
+		AND (amount = 0 OR amount BETWEEN _profilex.option_amount(l.lowest, l.factors)
+			AND _profilex.option_amount(l.highest, l.factors)) IS NOT TRUE;
+END;
+COMMENT ON FUNCTION _profilex.amount_problem IS
+	'why the amount of an allowed option could do harm; NULL if it cannot';
+
 -- With these pairs async-profiler refuses to start, and the agent reports nothing.
 CREATE FUNCTION _profilex.option_conflict(option text, events text[]) RETURNS text
 	LANGUAGE sql IMMUTABLE STRICT PARALLEL SAFE
@@ -74,6 +120,7 @@ CREATE FUNCTION profilex.task_problem(
 		(SELECT 'option ' || quote_literal(o) || ' is not allowed in execArgs'
 			FROM string_to_table(exec_args, ',') o
 			WHERE NOT _profilex.is_allowed_option(o) LIMIT 1),
+		(SELECT min(_profilex.amount_problem(o)) FROM string_to_table(exec_args, ',') o),
 		(SELECT min(_profilex.option_conflict(o, events)) FROM string_to_table(exec_args, ',') o));
 COMMENT ON FUNCTION profilex.task_problem IS
 	'internal: why a task cannot be created; NULL if it can';
