@@ -95,7 +95,9 @@ test("each way in which an upload ends leaves its log", (t) =>
         const first = header(taskId, instance, large.length);
         assert.deepEqual(await agent.upload(first, pieces(large, size)), accepted);
         assert.deepEqual(await logOf(store, instance), ["EXECUTION_FINISHED"]);
-        assert.ok(large.equals(await originalOf(instance)));
+        assert.equal(await originalOf(instance), null);
+        assert.ok(await store.value(`SELECT profilex.digest(profile) = profilex.digest(profilex.parse($2))
+          FROM profilex.profiles WHERE instance = $1`, [instance, large]));
       });
 
     await ending("an oversized file", async (instance) => {
@@ -190,15 +192,16 @@ test("properties are kept, heartbeats noted, and a token in what is sent is blan
     assert.deepEqual(await agent.commands(KEEP_ALIVE, name), []);
     assert.deepEqual(await instance(), { properties, was_seen_again: true });
 
-    // A recording has the JVM's arguments too.
+    // A recording has the JVM's arguments too, and is kept if it does not parse.
     const taskId = await createTask(store, ["i1"]);
     const data = gunzipSync(fixture("ap45-jdk21-ctimer-live.jfr.gz"));
     const at = data.indexOf("-agentpath:");
     assert.ok(at > 0);
+    data.write("damaged");
     data.write(gateway.agentToken, at);
     await agent.upload(header(taskId, "i1", data.length), pieces(data));
     data.write(stars, at);
-    assert.deepEqual(await logOf(store, "i1"), ["EXECUTION_FINISHED"]);
+    assert.match(String(await logOf(store, "i1")), /^EXECUTION_TASK_ERROR/);
     assert.ok(data.equals(await store.value("SELECT original FROM profilex.profiles")));
   }));
 

@@ -76,6 +76,8 @@ my %scripts = (
 	maintain => 'CALL profilex.maintain();',
 	delete => "\\set n random(1, 300)\n"
 	  . 'WITH d AS (DELETE FROM profilex.profiles WHERE profile_id IN (SELECT profile_id FROM sent WHERE n = :n)) SELECT;',
+	delete_many => "\\set n random(0, 39)\nDELETE FROM profilex.profiles WHERE profile_id % 40 = :n;",
+	delete_rollups => "\\set n random(0, 23)\nDELETE FROM profilex.rollups WHERE extract(hour FROM started_at) = :n;",
 	compare => 'SELECT 1 / (profilex.digest(profilex.service_profile(NULL)) IS NOT DISTINCT FROM '
 	  . 'profilex.digest(profilex.merge(profile)))::int FROM profilex.profiles;');
 
@@ -112,6 +114,15 @@ for my $isolation ('read committed', 'repeatable read')
 		is(sql('TABLE rollups_are_whole'), 't', 'each upload counts once, though it expires while it is repeated');
 	};
 }
+
+subtest 'deletions beside uploads and maintain()' => sub {
+	start_afresh();
+	sql('SELECT send(1, 300); CALL profilex.maintain()');
+	my $offset = -s $node->logfile;
+
+	race('read committed', qw(upload maintain delete_many delete_many delete_rollups compare));
+	unlike(slurp_file($node->logfile, $offset), qr/deadlock detected/, 'none deadlocks');
+};
 
 subtest 'a repeat whose snapshot is older than the first upload' => sub {
 	my $client = $node->background_psql('postgres');
