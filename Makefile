@@ -16,6 +16,7 @@
 #	make test [CORPUS=DIR] [ONLY=PATTERNS] [EXCEPT=PATTERNS] [JOBS=N] [FAIL_ON_SKIP=1]
 #	make bench [CORPUS=DIR] [JFRCONV=PATH] [ONLY=NAME]
 #	make bounds [CORPUS=DIR] [ONLY=NAME]
+#	make soak [PODS=4]
 #	make valgrind [REGRESS=NAMES]
 #
 # For a release: make freeze, make dist, make deb, make test-install [ONLY=PARTS].
@@ -114,7 +115,7 @@ override CORPUS := $(value CORPUS)
 override JFRCONV := $(value JFRCONV)
 export FILE CORPUS JFRCONV
 
-.PHONY: demo test valgrind bench bounds
+.PHONY: demo test valgrind bench bounds soak
 
 demo:
 	@scripts/install-deps extension
@@ -138,3 +139,7 @@ bounds:
 	@scripts/install-deps build bench
 	@scripts/with-server -c max_wal_size=4GB -c autovacuum=off -c log_min_messages=fatal \
 		node bench/bounds/main.js
+
+soak:
+	@scripts/install-deps extension soak
+	@scripts/with-server --no-tools node bench/soak.js

@@ -15,6 +15,7 @@ import { benchmarks as sizing } from "./groups/sizing.js";
 import { benchmarks as store } from "./groups/store.js";
 import { benchmarks as stored } from "./groups/stored.js";
 import { benchmarks as transform } from "./groups/transform.js";
+import { benchmarks as upkeep } from "./groups/upkeep.js";
 import { ROUNDS } from "./lib/measure.js";
 import { run } from "./lib/run.js";
 
@@ -30,6 +31,7 @@ const benchmarks = {
   ...heap,
   ...store,
   ...rollups,
+  ...upkeep,
   ...regressions,
   ...sizing,
   ...gateway,

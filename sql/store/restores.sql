@@ -154,7 +154,7 @@ BEGIN
 	last_drawn := coalesce(pg_sequence_last_value(ids), 0);
 	IF new_id > last_drawn AND new_id < ceiling THEN
 		PERFORM setval(ids, new_id);
-	ELSIF new_id = last_drawn AND highest > last_drawn THEN
+	ELSIF new_id = last_drawn AND highest >= last_drawn THEN
 		EXECUTE format('SELECT setval($1, max(%1$I)) FROM %2$s WHERE %1$I < $2',
 			TG_ARGV[1], TG_RELID::regclass) USING ids, ceiling;
 		NEW := jsonb_populate_record(NEW, jsonb_build_object(TG_ARGV[1], nextval(ids)));

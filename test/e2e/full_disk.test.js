@@ -29,7 +29,10 @@ test("maintain() frees space on a full disk", { skip: cannotMount() }, async (t)
   await store.rows("CALL profilex.maintain()");
   await upload("backlog", "2020-01-01Z", 300);
   await store.rows("SELECT profilex.set_retention(NULL, '1 day', NULL)");
-  await store.rows("VACUUM");
+
+  // A change of the catalogs makes the next connection write a cache file, or fail.
+  await store.rows("VACUUM ANALYZE");
+  await (await store.connect()).end();
   await assert.rejects(admin.rows(
     `COPY (SELECT repeat('x', 1023) FROM generate_series(1, 40000)) TO '${disk}/filler'`), /No space/);
   await assert.rejects(upload("new", new Date(), 5), { code: "53100" });
