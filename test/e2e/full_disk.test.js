@@ -10,7 +10,7 @@ const UPLOAD = `SELECT count(profilex.ingest($1, 'shop', $2, started_at => $3::t
   FROM generate_series(1, $4) n`;
 
 test("maintain() frees space on a full disk", { skip: cannotMount() }, async (t) => {
-  const server = await Server.create("fsync = off", "autovacuum_naptime = 1");
+  const server = await Server.create("fsync = off", "autovacuum = off", "autovacuum_naptime = 1");
   t.after(() => server.remove());
   const disk = await server.addSmallDisk(32);
   const admin = new Store("postgres", server.folder);
@@ -30,8 +30,10 @@ test("maintain() frees space on a full disk", { skip: cannotMount() }, async (t)
   await upload("backlog", "2020-01-01Z", 300);
   await store.rows("SELECT profilex.set_retention(NULL, '1 day', NULL)");
 
-  // A change of the catalogs makes the next connection write a cache file, or fail.
+  // A vacuum of the catalogs makes the next connection write a cache file, or fail.
+  await store.rows("SELECT pg_stat_force_next_flush()");
   await store.rows("VACUUM ANALYZE");
+  await store.rows("VACUUM");
   await (await store.connect()).end();
   await assert.rejects(admin.rows(
     `COPY (SELECT repeat('x', 1023) FROM generate_series(1, 40000)) TO '${disk}/filler'`), /No space/);
@@ -40,6 +42,8 @@ test("maintain() frees space on a full disk", { skip: cannotMount() }, async (t)
   await store.rows("CALL profilex.maintain()");
   assert.equal(await count("instance = 'rolled up'"), 0);
   assert.equal(await recordings(), 330);
+  await admin.rows("ALTER SYSTEM SET autovacuum = on");
+  await admin.rows("SELECT pg_reload_conf()");
   await eventually("uploads are stored again", () => upload("new", new Date(), 5).catch((error) =>
     assert.equal(error.code, "53100")));
 
