@@ -61,6 +61,7 @@ function fakeClock(file) {
 function* recordingsOf(hour) {
   for (const [index, service] of SERVICES.entries()) {
     const version = `${Math.floor((hour - START) / HOUR / (47 + 11 * index))}`;
+    const stack = () => `main;route_${random(12)};handler_${random(40)};v${version}_${random(40)}`;
     for (let i = 0; i < 2 * PODS; i++) {
       const weights = Array.from({ length: 80 }, () => 1 + random(1000));
       const startedAt = hour + (i % 2) * 1800 + random(1800);
@@ -69,8 +70,7 @@ function* recordingsOf(hour) {
         labels: { version, pod: `${service}-${version}-${i >> 1}` },
         startedAt,
         arrivesAt: startedAt + (random(20) === 0 ? random(4 * DAY) : 0),
-        stacks: weights.map((weight) =>
-          `main;route_${random(12)};handler_${random(40)};v${version}_${random(40)} ${weight}\n`).join(""),
+        stacks: weights.map((weight) => `${stack()} ${weight}\n`).join(""),
         weight: weights.reduce((sum, weight) => sum + weight),
       };
     }
@@ -87,8 +87,11 @@ function send(store, uploads) {
   );
 }
 
-/** Each day that is kept has the weight that was sent. @param {Store} store @param {Upload[]} sent */
-async function checkTotals(store, sent, /** @type {number} */ from) {
+/**
+ * Each day that is kept has the weight that was sent.
+ * @param {Store} store @param {Upload[]} sent @param {number} from
+ */
+async function checkTotals(store, sent, from) {
   for (const service of SERVICES) {
     /** @type {Record<number, number>} */
     const expected = {};
@@ -116,7 +119,8 @@ async function soak(server, setClock) {
   const megabytes = [];
   const most = { before: 0, after: 0 };
 
-  await store.rows(`SELECT profilex.set_retention(NULL, '${RECORDING_DAYS} days', '${ROLLUP_DAYS} days')`);
+  await store.rows(
+    `SELECT profilex.set_retention(NULL, '${RECORDING_DAYS} days', '${ROLLUP_DAYS} days')`);
   for (let hours = 1; hours <= DAYS * 24; hours++) {
     const now = START + hours * HOUR;
     setClock(now + 60);
@@ -146,7 +150,8 @@ async function soak(server, setClock) {
 
   heading("soak");
   figure("uploads, all in the totals", sent.length, "");
-  for (const day of [5, 10, 15, 20, 25, 30]) figure(`store after day ${day}`, megabytes[day - 1], "MB");
+  for (const day of [5, 10, 15, 20, 25, 30])
+    figure(`store after day ${day}`, megabytes[day - 1], "MB");
   atMost("day 30 / day 20", megabytes[29] / megabytes[19], "x", 1.1);
   atMost("largest backlog / an hour's uploads", most.before / (2 * PODS * SERVICES.length), "x", 4);
   assert.equal(most.after, 0, "maintain() left a backlog");

@@ -31,8 +31,8 @@ async function lifeOfRecordings(db, pods) {
       timestamptz '2024-01-01 00:00Z' + n * interval '1 hour' / ${PER_HOUR}))
     FROM generate_series(0, ${HOURS * PER_HOUR - 1}) n, generate_series(1, ${pods}) pod`);
   const rollingUp = await time(maintain, rollups, pods * (HOURS + 1));
-  const deleting = await time(
-    "DELETE FROM profilex.profiles WHERE (labels ->> 'tenant')::int % 2 = 0", TOTAL, recordings / 2);
+  const deleteHalf = "DELETE FROM profilex.profiles WHERE (labels ->> 'tenant')::int % 2 = 0";
+  const deleting = await time(deleteHalf, TOTAL, recordings / 2);
   await db.query("SELECT profilex.set_retention('pods', '1 day', NULL)");
   let expiring = await time(maintain, "SELECT count(*) FROM profilex.profiles", 0);
   await db.query("SELECT profilex.set_retention('pods', '1 day', '1 day')");
@@ -47,8 +47,8 @@ async function labelSets(db) {
 
   for (let round = 0; round < ROUNDS; round++) {
     for (const pods of [50, 500]) {
-      await db.query(`SELECT profilex.create_store();
-        TRUNCATE profilex.profiles, profilex.rollups, profilex.retentions, profilex.expired_ranges`);
+      await db.query(`SELECT profilex.create_store(); TRUNCATE profilex.profiles,
+        profilex.rollups, profilex.retentions, profilex.expired_ranges`);
       for (const [work, ms] of Object.entries(await lifeOfRecordings(db, pods)))
         (times[`${work}, ${pods}`] ??= []).push(ms);
     }

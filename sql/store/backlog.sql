@@ -1,9 +1,11 @@
 -- How far maintain() is behind.
 
 -- A late upload is due from its arrival, and not from the end of its hour.
-CREATE FUNCTION _profilex.service_backlog(service text, OUT recordings bigint, OUT oldest timestamptz)
+CREATE FUNCTION _profilex.service_backlog(
+	service text, OUT recordings bigint, OUT oldest timestamptz)
 	LANGUAGE plpgsql STABLE STRICT PARALLEL SAFE
-	SET search_path = pg_catalog, pg_temp SET timezone = 'UTC' SET enable_seqscan = off SET jit = off
+	SET search_path = pg_catalog, pg_temp SET timezone = 'UTC'
+	SET enable_seqscan = off SET jit = off
 AS $$
 #variable_conflict use_variable
 DECLARE

@@ -56,7 +56,7 @@ $$;
 COMMENT ON FUNCTION _profilex.mark_listed IS
 	'marks the recordings that inserted rollups list';
 
--- No trigger sees a dump leave out the rollups.  But then a service has marks, and no rollup at all.
+-- No trigger sees a dump leave out the rollups.  But then a service has marks and no rollup.
 CREATE FUNCTION _profilex.has_lost_rollups(service text) RETURNS boolean
 	LANGUAGE plpgsql STABLE STRICT PARALLEL SAFE
 	SET search_path = pg_catalog, pg_temp SET enable_seqscan = off SET enable_bitmapscan = off

@@ -4,9 +4,9 @@
  * Only what has ended is rolled up, or each call would write the current hour and day anew.  A step
  * marks some rows and adds just those that it marked, so its list of work may be out of date.
  *
- * The statistics never know the newest hour, or a new service.  Left to choose an index, the planner
- * would search all of an hour's rows for each set of labels.  So rows are reached by their ctid, and
- * "IS TRUE" keeps the conditions that check them from any index.
+ * The statistics never know the newest hour, or a new service.  Left to choose an index, the
+ * planner would search all of an hour's rows for each set of labels.  So rows are reached by their
+ * ctid, and "IS TRUE" keeps the conditions that check them from any index.
  */
 
 -- Only the primary key gives this order.

@@ -6,8 +6,8 @@ import { eventually } from "./lib/gateway.js";
 import { Server, cannotMount } from "./lib/server.js";
 import { Store, fixture } from "./lib/store.js";
 
-const UPLOAD = `SELECT count(profilex.ingest($1, 'shop', $2, started_at => $3::timestamptz + n * interval '10 minutes'))
-  FROM generate_series(1, $4) n`;
+const UPLOAD = `SELECT count(profilex.ingest($1, 'shop', $2,
+  started_at => $3::timestamptz + n * interval '10 minutes')) FROM generate_series(1, $4) n`;
 
 test("maintain() frees space on a full disk", { skip: cannotMount() }, async (t) => {
   const server = await Server.create("fsync = off", "autovacuum = off", "autovacuum_naptime = 1");
@@ -35,8 +35,8 @@ test("maintain() frees space on a full disk", { skip: cannotMount() }, async (t)
   await store.rows("VACUUM ANALYZE");
   await store.rows("VACUUM");
   await (await store.connect()).end();
-  await assert.rejects(admin.rows(
-    `COPY (SELECT repeat('x', 1023) FROM generate_series(1, 40000)) TO '${disk}/filler'`), /No space/);
+  const fill = `COPY (SELECT repeat('x', 1023) FROM generate_series(1, 40000)) TO '${disk}/filler'`;
+  await assert.rejects(admin.rows(fill), /No space left/);
   await assert.rejects(upload("new", new Date(), 5), { code: "53100" });
 
   await store.rows("CALL profilex.maintain()");

@@ -96,7 +96,8 @@ test("each way in which an upload ends leaves its log", (t) =>
         assert.deepEqual(await agent.upload(first, pieces(large, size)), accepted);
         assert.deepEqual(await logOf(store, instance), ["EXECUTION_FINISHED"]);
         assert.equal(await originalOf(instance), null);
-        assert.ok(await store.value(`SELECT profilex.digest(profile) = profilex.digest(profilex.parse($2))
+        assert.ok(await store.value(`
+          SELECT profilex.digest(profile) = profilex.digest(profilex.parse($2))
           FROM profilex.profiles WHERE instance = $1`, [instance, large]));
       });
 

@@ -154,7 +154,7 @@ DELETE FROM profilex.profiles WHERE service = 'clock';
 INSERT INTO profilex.tasks (service, task_id, instances, created_at, duration, events)
 SELECT 'agents', profilex.make_task_id('agents', at), '{a,b,c}', at, 60, '{CPU}'
 FROM unnest('{2020-01-01,2020-01-02,2999-01-01}'::timestamptz[]) at;
-SELECT count(profilex.finish_task(task_id, instance, data::bytea))
+SELECT count(profilex.finish_task(task_id, instance, data::bytea, keep_original => true))
 FROM profilex.tasks, (VALUES ('a', 'main 1'), ('b', 'main 2'), ('c', '\x00')) v (instance, data);
 UPDATE profilex.profiles p SET started_at = CASE WHEN (t.created_at, p.instance) = ('2020-01-02', 'b')
 	THEN timestamptz '2999-01-01' ELSE '2020-01-01' END
