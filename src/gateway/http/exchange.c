@@ -98,7 +98,8 @@ gather(px_job *job)
 
 	check_body_size(self, size);
 	px_set_aside(job, size);
-	if (size <= self->declared_size && self->declared_size <= 4 * size)
+	if (4 * self->body.size < self->declared_size && self->declared_size <= 4 * size &&
+		size <= self->declared_size)
 		self->body.data = px_resize(self->body.arena, self->body.data, self->declared_size, 1);
 	px_put(&self->body, self->arrived.data, self->arrived.size);
 }
