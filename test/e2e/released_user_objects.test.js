@@ -19,16 +19,16 @@ const OWN_OBJECTS = `
   CREATE VIEW own_runs AS SELECT array_agg(parse(format('a %s\nb 9000', 1000 + i)::bytea)) AS base,
     array_agg(parse(format('a %s\nb 9000', 2000 + i)::bytea)) AS target FROM generate_series(1,9) i;
   CREATE VIEW own_gate AS SELECT r.* FROM own_runs, regressions(base, target) r;
-  CREATE MATERIALIZED VIEW own_kept_gate AS SELECT r.* FROM own_runs, regressions(base, target) r`;
+  CREATE MATERIALIZED VIEW own_kept AS SELECT e.* FROM profiles p, events(p.profile) e`;
 
 const ASK = `
   SELECT service, profile_id, profilex.digest(profile) FROM own_rows ORDER BY 1, 2;
   SELECT * FROM own_events ORDER BY 1, 2;
+  REFRESH MATERIALIZED VIEW own_kept;
+  SELECT count(*) FROM own_kept;
   TABLE own_merge;
   TABLE own_tree;
   SELECT DISTINCT code_signature FROM own_gate WHERE code_signature <> 'all';
-  REFRESH MATERIALIZED VIEW own_kept_gate;
-  SELECT DISTINCT code_signature FROM own_kept_gate WHERE code_signature <> 'all';
   SELECT pg_get_indexdef('profilex.own_index'::regclass);
   BEGIN;
   SELECT profilex.ingest('main;new 1', 'audited') IS NOT NULL;
@@ -45,7 +45,7 @@ for (const release of Release.all().filter(({ version }) => version !== currentV
       release.restore(store, version);
       psql(store, OWN_OBJECTS);
       const before = psql(store, ASK);
-      assert.match(before, /\na\na\nCREATE INDEX own_index .*\nt\naudited\npod-2\n$/);
+      assert.match(before, /\na\nCREATE INDEX own_index .*\nt\naudited\npod-2\n$/);
       const backup = dump(store);
 
       psql(store, "ALTER EXTENSION profilex UPDATE; SELECT profilex.create_store()");
@@ -65,12 +65,14 @@ for (const release of Release.all().filter(({ version }) => version !== currentV
           { code: "55000", hint: /SELECT profilex\.create_store\(\)/ }, call);
     }));
 
-  test(`an upgrade from ${version} drops nothing of a user's that needs an internal`, () =>
+  test(`an upgrade from ${version} drops nothing of a user's that it cannot move on`, () =>
     withDatabase(async (store) => {
       release.restore(store, version);
-      await store.rows("CREATE VIEW own AS SELECT profilex.hash_bytes('')");
-      await assert.rejects(store.rows("ALTER EXTENSION profilex UPDATE"),
-        { code: "2BP01", detail: /view (public\.)?own depends on function/ });
+      await store.rows(`CREATE VIEW own AS SELECT profilex.hash_bytes('');
+        CREATE MATERIALIZED VIEW kept AS SELECT * FROM profilex.regressions(NULL, NULL)
+        WITH NO DATA`);
+      await assert.rejects(store.rows("ALTER EXTENSION profilex UPDATE"), ({ code, detail }) =>
+        code === "2BP01" && /view \S*own depends/.test(detail) && /view \S*kept dep/.test(detail));
     }));
 }
 
