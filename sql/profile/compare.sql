@@ -23,7 +23,7 @@ CREATE FUNCTION profilex.diff_functions(
 		total bigint, self_change float8, total_change float8)
 	AS 'MODULE_PATHNAME', 'profilex_diff_functions'
 	LANGUAGE C IMMUTABLE CALLED ON NULL INPUT PARALLEL SAFE COST 10000 ROWS 500;
-COMMENT ON FUNCTION profilex.diff_functions IS 'the change of share by function, greatest first';
+COMMENT ON FUNCTION profilex.diff_functions IS 'the change of each function, greatest first';
 
 CREATE FUNCTION profilex.distance(
 	a profilex.profile,

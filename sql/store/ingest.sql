@@ -131,6 +131,9 @@ BEGIN
 		RAISE EXCEPTION 'an equal upload was stored, and has been deleted or is hidden by a policy'
 			USING ERRCODE = 'serialization_failure';
 	END IF;
+
+	-- "profilex ingest" listens for this code.
+	RAISE DEBUG 'an equal upload is already stored' USING ERRCODE = 'duplicate_object';
 	RETURN id;
 END
 $$;

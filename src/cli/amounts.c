@@ -2,6 +2,8 @@
 #include "cli/amounts.h"
 
 #include <math.h>
+#include <stdlib.h>
+#include <strings.h>
 
 #include "core/event.h"
 
@@ -90,6 +92,16 @@ px_format_mean(double amount, const char *unit)
 }
 
 const char *
+px_format_change(int64_t before, int64_t after, const char *unit)
+{
+	int64_t change;
+
+	if (__builtin_sub_overflow(after, before, &change))
+		return NULL;
+	return px_format("%s%s", change > 0 ? "+" : "", px_format_amount(change, unit));
+}
+
+const char *
 px_name_quantity(const char *unit)
 {
 	if (unit == NULL || unit[0] == '\0')
@@ -101,4 +113,20 @@ const char *
 px_format_share(int64_t part, double whole)
 {
 	return whole == 0 ? NULL : px_format("%.1f%%", 100 * (double) part / whole);
+}
+
+int64_t
+px_read_length(const char *text)
+{
+	char *symbol;
+	double number = strtod(text, &symbol);
+	double length_ns = 0;
+
+	symbol += strspn(symbol, " ");
+	if (strcasecmp(symbol, "Hz") == 0)
+		length_ns = 1e9 / number;
+	for (size_t i = 0; i < px_lengthof(time_steps); i++)
+		if (strcmp(symbol, time_steps[i].symbol) == 0)
+			length_ns = number * time_steps[i].size;
+	return length_ns >= 1 && length_ns < 0x1p63 ? llround(length_ns) : 0;
 }

@@ -16,10 +16,16 @@ extern const char *px_format_total(int64_t amount, const char *unit);
 /* As px_format_amount, but a small count has a decimal: "18.4". */
 extern const char *px_format_mean(double amount, const char *unit);
 
+/* "+1.2 MB" */
+extern const char *px_format_change(int64_t before, int64_t after, const char *unit);
+
 /* "time" for a time, since an amount has its own unit; else the unit. */
 extern const char *px_name_quantity(const char *unit);
 
 /* "64.2%".  A share of nothing is NULL. */
 extern const char *px_format_share(int64_t part, double whole);
+
+/* The nanoseconds in "10ms" or "1.5 s", or between the ticks of "499Hz"; 0 for anything else. */
+extern int64_t px_read_length(const char *text);
 
 #endif

@@ -120,26 +120,15 @@ add_path(px_inputs *inputs, const px_arguments *arguments, int position)
 }
 
 px_inputs
-px_list_inputs(const px_arguments *arguments, int first, int count)
-{
-	px_inputs inputs = {0};
-
-	if (count == 0)
-		px_fail_usage(arguments, "no file given");
-	for (int i = first; i < first + count; i++)
-		add_path(&inputs, arguments, i);
-	refuse_to_overwrite(arguments, inputs);
-	return inputs;
-}
-
-px_inputs
-px_list_side(const px_arguments *arguments, px_option side)
+px_list_inputs(const px_arguments *arguments, px_option side)
 {
 	px_inputs inputs = {0};
 
 	for (int i = 0; i < arguments->path_count; i++)
 		if (arguments->path_sides[i] == side)
 			add_path(&inputs, arguments, i);
+	if (inputs.count == 0)
+		px_fail_usage(arguments, "no file given");
 	refuse_to_overwrite(arguments, inputs);
 	return inputs;
 }

@@ -19,13 +19,10 @@ typedef struct px_inputs
 } px_inputs;
 
 /*
- * Lists "count" of the command's paths, from the one numbered "first", in their order.  A folder
- * stands for the files under it in byte order, hidden ones apart.  The list is never empty.
+ * Lists the paths of --base, of --target or of PX_NO_SIDE, in their order.  A folder stands for the
+ * files under it in byte order, hidden ones apart.  The list is never empty.
  */
-extern px_inputs px_list_inputs(const px_arguments *arguments, int first, int count);
-
-/* The same for the paths of --base or of --target, which must have been given. */
-extern px_inputs px_list_side(const px_arguments *arguments, px_option side);
+extern px_inputs px_list_inputs(const px_arguments *arguments, px_option side);
 
 /* Replaces what "contents" held.  Returns NULL, or else what went wrong. */
 extern const char *px_read_input(const px_input *input, px_buffer *contents);

@@ -46,14 +46,13 @@ add_to_batch(batch *waiting, px_bytes profile)
 	px_free(&px_program_arena, (void *) profile.data);
 }
 
-/* Empties the batch.  The array lasts until the next profile is added. */
+/* It lasts until the next profile is added. */
 static px_bytes
-take_array(batch *waiting)
+array_of(batch *waiting)
 {
 	array_header header = {htonl(1), 0, htonl(BYTEAOID), htonl(waiting->count), htonl(1)};
 
 	memcpy(waiting->array.data, &header, sizeof(header));
-	waiting->count = 0;
 	return px_buffer_bytes(&waiting->array);
 }
 
@@ -66,9 +65,41 @@ px_merge_profiles(px_bytes array)
 	});
 }
 
-static px_bytes
-parse_input(const px_input *input)
+const char *
+px_kinds_read_twice(px_bytes array)
 {
+	const PGresult *rows = px_fetch_rows(&(px_query){
+		"SELECT s.choice AS kind"
+		" FROM pg_catalog.unnest($1::bytea[]::profilex.profile[]) p,"
+		" pg_catalog.unnest('{alloc,lock,wait}'::text[]) k, profilex.selection(p, k, 'samples') s"
+		" WHERE s.nature OPERATOR(pg_catalog.=) 'running total'"
+		" GROUP BY 1 HAVING pg_catalog.count(*) OPERATOR(pg_catalog.>) 1",
+		{{.bytes = array}},
+	});
+	const char *kinds = NULL;
+
+	for (int row = 0; row < PQntuples(rows); row++)
+		kinds = px_format("%s%s ", kinds ? kinds : " ", px_get_text(rows, row, "kind"));
+	return kinds;
+}
+
+bool
+px_is_increase(const px_loaded *loaded, const char *kind)
+{
+	return kind && loaded->increased_kinds &&
+		   strstr(loaded->increased_kinds, px_format(" %s ", kind));
+}
+
+static px_bytes
+parse_input(const px_arguments *arguments, const px_input *input)
+{
+	static const char whole[] =
+		"SELECT profilex.compact(profilex.parse($1, " PX_TEXT_ARGUMENTS "))";
+	static const char sliced[] =
+		"SELECT profilex.compact(profilex.slice(profilex.parse($1, " PX_TEXT_ARGUMENTS "),"
+		" CASE WHEN COALESCE($6::timestamptz, $7::timestamptz) IS NOT NULL"
+		" THEN pg_catalog.tstzrange($6, $7) END, $8, $9))";
+	const char *const *options = arguments->options;
 	px_buffer contents = {&px_program_arena};
 	const char *problem = px_read_input(input, &contents);
 	px_bytes profile;
@@ -76,35 +107,90 @@ parse_input(const px_input *input)
 	if (problem)
 		px_die(PX_EXIT_FAILED, input->name, problem, NULL);
 	profile = px_fetch_bytes(&(px_query){
-		"SELECT profilex.compact(profilex.parse($1))",
-		{{.bytes = px_buffer_bytes(&contents)}},
+		px_has_any_option(arguments, PX_TAKES_SAMPLE_OPTIONS) ? sliced : whole,
+		{
+			{.bytes = px_buffer_bytes(&contents)},
+			PX_TEXT_PARAMETERS(options),
+			{options[PX_OPTION_FROM]},
+			{options[PX_OPTION_UNTIL]},
+			{options[PX_OPTION_THREAD]},
+			{options[PX_OPTION_LABEL]},
+		},
 		input->name,
 	});
 	px_buffer_free(&contents);
 	return profile;
 }
 
-px_bytes
-px_load_profile(px_inputs inputs)
+static void
+add_file(batch *waiting, const px_arguments *arguments, const px_input *input)
 {
+	add_to_batch(waiting, parse_input(arguments, input));
+	if (waiting->array.size > MAX_ARRAY_SIZE)
+		px_die(PX_EXIT_FAILED, input->name,
+			   "the profiles so far are more than the 500 MB that can be sent at once", NULL);
+}
+
+px_loaded
+px_load(const px_arguments *arguments, px_inputs inputs)
+{
+	bool is_sum = px_option_is(arguments, PX_OPTION_MEASURE, "sum");
+	px_loaded loaded = {.name = px_name_inputs(inputs)};
 	batch waiting = {{&px_program_arena}};
 	px_progress progress;
 
 	if (inputs.count <= 1)
-		return parse_input(&inputs.items[0]);
+		return (px_loaded){parse_input(arguments, &inputs.items[0]), loaded.name};
 	progress = px_progress_start(inputs);
 	for (size_t i = 0; i < inputs.count; i++)
 	{
-		if (waiting.count > 1 && waiting.array.size > BATCH_SIZE)
-			add_to_batch(&waiting, px_merge_profiles(take_array(&waiting)));
-		add_to_batch(&waiting, parse_input(&inputs.items[i]));
+		bool is_due;
+
+		add_file(&waiting, arguments, &inputs.items[i]);
 		px_progress_advance(&progress, &inputs.items[i]);
+		is_due = i + 1 == inputs.count ||
+				 (waiting.count > 1 && waiting.array.size > BATCH_SIZE && !loaded.increased_kinds);
+		if (is_due && !is_sum)
+			loaded.increased_kinds = px_kinds_read_twice(array_of(&waiting));
+
+		/* Readings are sorted by time, so they must all be sent together. */
+		if (is_due && !loaded.increased_kinds)
+		{
+			loaded.profile = px_merge_profiles(array_of(&waiting));
+			waiting.count = 0;
+			if (i + 1 < inputs.count)
+				add_to_batch(&waiting, loaded.profile);
+		}
 	}
-	return px_merge_profiles(take_array(&waiting));
+	if (loaded.increased_kinds)
+		loaded.profile = px_fetch_bytes(&(px_query){
+			"SELECT profilex.increase(profilex.profile(p)) FROM pg_catalog.unnest($1::bytea[]) p",
+			{{.bytes = array_of(&waiting)}},
+		});
+	return loaded;
+}
+
+px_loaded
+px_load_less_base(const px_arguments *arguments, px_inputs inputs)
+{
+	px_loaded loaded = px_load(arguments, inputs);
+	px_loaded *base;
+
+	if (arguments->options[PX_OPTION_BASE] == NULL)
+		return loaded;
+	base = px_alloc(&px_program_arena, 1, sizeof(px_loaded));
+	*base = px_load(arguments, px_list_inputs(arguments, PX_OPTION_BASE));
+	loaded.base = base;
+	loaded.name = px_format("%s less %s", loaded.name, base->name);
+	loaded.profile = px_fetch_bytes(&(px_query){
+		"SELECT profilex.subtract($1, $2)",
+		{{.bytes = loaded.profile}, {.bytes = base->profile}},
+	});
+	return loaded;
 }
 
 px_bytes
-px_load_profiles(px_inputs inputs)
+px_load_profiles(const px_arguments *arguments, px_inputs inputs)
 {
 	batch all = {{&px_program_arena}};
 	px_progress progress = px_progress_start(inputs);
@@ -112,12 +198,8 @@ px_load_profiles(px_inputs inputs)
 
 	do
 	{
-		add_to_batch(&all, parse_input(&inputs.items[i]));
+		add_file(&all, arguments, &inputs.items[i]);
 		px_progress_advance(&progress, &inputs.items[i]);
-		if (all.array.size > MAX_ARRAY_SIZE)
-			px_die(PX_EXIT_FAILED, inputs.items[i].name,
-				   "the profiles so far are more than the 500 MB that can be sent for a side",
-				   NULL);
 	} while (++i < inputs.count);
-	return take_array(&all);
+	return array_of(&all);
 }

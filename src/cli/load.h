@@ -10,11 +10,38 @@
 
 #include "cli/inputs.h"
 
-/* The merge of the files.  One that cannot be read ends the program: a part is not the whole. */
-extern px_bytes px_load_profile(px_inputs inputs);
+/* What some files add up to. */
+typedef struct px_loaded
+{
+	px_bytes profile;
+	const char *name;
+	const char *increased_kinds;  /* those whose running totals became an increase, or NULL */
+	const struct px_loaded *base; /* what was subtracted, or NULL */
+} px_loaded;
+
+/* A file that cannot be read ends the program: a part is not the whole. */
+extern px_loaded px_load(const px_arguments *arguments, px_inputs inputs);
+
+/* The same, less the files of --base if there are any. */
+extern px_loaded px_load_less_base(const px_arguments *arguments, px_inputs inputs);
+
+extern bool px_is_increase(const px_loaded *loaded, const char *kind);
 
 /* The files one by one, as a bytea[] of profiles; and the merge of such an array. */
-extern px_bytes px_load_profiles(px_inputs inputs);
+extern px_bytes px_load_profiles(const px_arguments *arguments, px_inputs inputs);
 extern px_bytes px_merge_profiles(px_bytes array);
+
+/* The kinds, as in " alloc lock ", that are running totals in several of the array; or NULL. */
+extern const char *px_kinds_read_twice(px_bytes array);
+
+/* The arguments of profilex.parse and profilex.ingest for PX_TAKES_TEXT_OPTIONS: $2 to $5. */
+#define PX_TEXT_ARGUMENTS \
+	"event => $2, unit => $3, period_ns => $4," \
+	" duration => pg_catalog.make_interval(secs => $5::float8 OPERATOR(pg_catalog./) 1e9)"
+#define PX_TEXT_PARAMETERS(options) \
+	{(options)[PX_OPTION_COUNTS]}, {(options)[PX_OPTION_UNIT]}, {(options)[PX_OPTION_PERIOD]}, \
+	{ \
+		(options)[PX_OPTION_DURATION] \
+	}
 
 #endif

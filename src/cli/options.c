@@ -5,6 +5,7 @@
 #include <limits.h>
 #include <stdlib.h>
 
+#include "cli/amounts.h"
 #include "cli/output.h"
 #include "wire/json.h"
 
@@ -15,6 +16,7 @@
 #define OPERAND_CODE 1
 
 #define GENERAL_OPTIONS (PX_TAKES(HELP) | PX_TAKES(VERSION))
+#define PATTERN_OPTIONS (PX_TAKES(FOCUS) | PX_TAKES(IGNORE) | PX_TAKES(THREAD))
 #define CONNECTION_OPTIONS (~(PX_TAKES(DBNAME) - 1))
 
 static const struct
@@ -26,19 +28,25 @@ static const struct
 } known[PX_OPTION_COUNT] = {
 	[PX_OPTION_SERVICE] = {'s', "service", "NAME", "the service that was recorded"},
 	[PX_OPTION_INSTANCE] = {'i', "instance", "NAME", "the instance of that service"},
-	[PX_OPTION_LABEL] = {'l', "label", "KEY=VALUE", "a label of the upload; may be repeated"},
+	[PX_OPTION_LABEL] = {'l', "label", "KEY=VALUE", "a label; may be repeated"},
 	[PX_OPTION_STARTED_AT] = {0, "started-at", "TIME", "move the recordings to start at this time"},
 	[PX_OPTION_KEEP_ORIGINAL] = {0, "keep-original", NULL, "store the files' own bytes too"},
-	[PX_OPTION_FROM] = {0, "from", "TIME", "recordings that start at this time or later"},
-	[PX_OPTION_UNTIL] = {0, "until", "TIME", "recordings that start before this time"},
-	[PX_OPTION_BASE] = {0, "base", "FILE...", "the runs to compare with"},
-	[PX_OPTION_TARGET] = {0, "target", "FILE...", "the runs to judge"},
-	[PX_OPTION_EVENT] = {'e', "event", "EVENT", "cpu, wall, alloc, heap, lock, or an event's name"},
-	[PX_OPTION_MEASURE] = {'m', "measure", "MEASURE", "weight (default), samples or nanoseconds"},
+	[PX_OPTION_FROM] = {0, "from", "TIME", "only what starts at this time or later"},
+	[PX_OPTION_UNTIL] = {0, "until", "TIME", "only what starts before this time"},
+	[PX_OPTION_THREAD] = {'t', "thread", "PATTERN", "only threads of this name"},
+	[PX_OPTION_COUNTS] = {0, "counts", "EVENT", "what collapsed text counts (default samples)"},
+	[PX_OPTION_UNIT] = {0, "unit", "UNIT", "the unit of its counts, such as bytes"},
+	[PX_OPTION_PERIOD] = {0, "period", "LENGTH", "the time for each of its samples: 10ms, 499Hz"},
+	[PX_OPTION_DURATION] = {0, "duration", "LENGTH", "the time that it covers: 30s"},
+	[PX_OPTION_BASE] = {0, "base", "FILE", "what to compare with, or to subtract"},
+	[PX_OPTION_TARGET] = {0, "target", "FILE", "the runs to judge"},
+	[PX_OPTION_EVENT] = {'e', "event", "EVENT", "cpu, wall, alloc, heap, lock, wait, io or a name"},
+	[PX_OPTION_MEASURE] = {'m', "measure", "MEASURE", "weight, samples, nanoseconds or sum"},
 	[PX_OPTION_GRANULARITY] = {'g', "granularity", "LEVEL",
 							   "function (default), line, site or module"},
 	[PX_OPTION_FOCUS] = {'f', "focus", "PATTERN",
 						 "only stacks with this frame; % matches anything"},
+	[PX_OPTION_IGNORE] = {0, "ignore", "PATTERN", "only stacks without this frame"},
 	[PX_OPTION_MIN_CHANGE] = {0, "min-change", "SHARE", "the least rise to report (default 0.001)"},
 	[PX_OPTION_FDR] = {0, "fdr", "RATE", "the false discovery rate (default 0.05)"},
 	[PX_OPTION_PER] = {0, "per", "WHAT", "cost for a recording (default), second or share"},
@@ -177,6 +185,19 @@ add_label(px_arguments *arguments, const char *label)
 	arguments->options[PX_OPTION_LABEL] = px_buffer_string(&object);
 }
 
+static void
+set_length(px_arguments *arguments, px_option option, const char *text)
+{
+	int64_t length_ns = px_read_length(text);
+
+	if (length_ns == 0)
+		px_fail_usage(
+			arguments,
+			px_format("--%s needs a number and one of ns, us, ms, s, min, h and Hz, not \"%s\"",
+					  known[option].name, text));
+	arguments->options[option] = px_format("%" PRId64, length_ns);
+}
+
 /* An option or an operand as getopt_long saw it, kept until the command is known. */
 typedef struct given
 {
@@ -250,8 +271,10 @@ set_option(px_arguments *arguments, const given *option)
 	which = option_of_code(option->code, arguments->command);
 	if (which == PX_OPTION_LABEL)
 		add_label(arguments, option->value);
-	else if (which == PX_OPTION_FOCUS && arguments->options[which])
-		px_fail_usage(arguments, "--focus can be given only once");
+	else if (which == PX_OPTION_PERIOD || which == PX_OPTION_DURATION)
+		set_length(arguments, which, option->value);
+	else if (is_among(which, PATTERN_OPTIONS) && arguments->options[which])
+		px_fail_usage(arguments, px_format("--%s can be given only once", known[which].name));
 	else
 		arguments->options[which] = option->value;
 }
@@ -261,7 +284,7 @@ static void
 set_operands(px_arguments *arguments, const given *words, size_t count,
 			 const px_command *const *commands)
 {
-	px_option side = PX_OPTION_COUNT;
+	px_option side = PX_NO_SIDE;
 
 	arguments->paths = px_alloc(&px_program_arena, count, sizeof(char *));
 	arguments->path_sides = px_alloc(&px_program_arena, count, sizeof(px_option));
@@ -279,6 +302,10 @@ set_operands(px_arguments *arguments, const given *words, size_t count,
 			arguments->path_sides[arguments->path_count] = side;
 			arguments->paths[arguments->path_count++] = (char *) word->value;
 		}
+
+		/* With no --target to end it, --base has only its own value. */
+		if (arguments->command && !is_among(PX_OPTION_TARGET, arguments->command->options))
+			side = PX_NO_SIDE;
 	}
 }
 
@@ -314,6 +341,22 @@ px_require_option(const px_arguments *arguments, px_option option)
 {
 	if (arguments->options[option] == NULL)
 		px_fail_usage(arguments, px_format("--%s is required", known[option].name));
+}
+
+bool
+px_has_any_option(const px_arguments *arguments, uint64_t set)
+{
+	for (px_option i = 0; i < PX_OPTION_COUNT; i++)
+		if (arguments->options[i] && is_among(i, set))
+			return true;
+	return false;
+}
+
+bool
+px_option_is(const px_arguments *arguments, px_option option, const char *value)
+{
+	return arguments->options[option] &&
+		   px_text_equal_any_case(px_text_of(arguments->options[option]), px_text_of(value));
 }
 
 void

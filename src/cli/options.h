@@ -14,12 +14,18 @@ typedef enum px_option
 	PX_OPTION_KEEP_ORIGINAL,
 	PX_OPTION_FROM,
 	PX_OPTION_UNTIL,
+	PX_OPTION_THREAD,
+	PX_OPTION_COUNTS,
+	PX_OPTION_UNIT,
+	PX_OPTION_PERIOD,
+	PX_OPTION_DURATION,
 	PX_OPTION_BASE,
 	PX_OPTION_TARGET,
 	PX_OPTION_EVENT,
 	PX_OPTION_MEASURE,
 	PX_OPTION_GRANULARITY,
 	PX_OPTION_FOCUS,
+	PX_OPTION_IGNORE,
 	PX_OPTION_MIN_CHANGE,
 	PX_OPTION_FDR,
 	PX_OPTION_PER,
@@ -45,9 +51,17 @@ typedef enum px_option
 
 #define PX_OPTION_COUNT (PX_OPTION_PASSWORD + 1)
 
+#define PX_NO_SIDE PX_OPTION_COUNT
+
 #define PX_TAKES(name) (UINT64_C(1) << PX_OPTION_##name)
 #define PX_TAKES_TABLE_OPTIONS (PX_TAKES(JSON) | PX_TAKES(CSV) | PX_TAKES(OUTPUT))
-#define PX_TAKES_WEIGHT_OPTIONS (PX_TAKES(EVENT) | PX_TAKES(MEASURE) | PX_TAKES(FOCUS))
+#define PX_TAKES_TEXT_OPTIONS \
+	(PX_TAKES(COUNTS) | PX_TAKES(UNIT) | PX_TAKES(PERIOD) | PX_TAKES(DURATION))
+#define PX_TAKES_SAMPLE_OPTIONS \
+	(PX_TAKES(LABEL) | PX_TAKES(FROM) | PX_TAKES(UNTIL) | PX_TAKES(THREAD))
+#define PX_TAKES_ANALYSIS_OPTIONS \
+	(PX_TAKES_TEXT_OPTIONS | PX_TAKES_SAMPLE_OPTIONS | PX_TAKES(BASE) | PX_TAKES(EVENT) | \
+	 PX_TAKES(MEASURE) | PX_TAKES(FOCUS) | PX_TAKES(IGNORE))
 
 typedef struct px_command px_command;
 
@@ -55,12 +69,12 @@ typedef struct px_arguments
 {
 	const px_command *command;
 
-	/* NULL if not given, "" for a flag, and for --label a JSON object of them all. */
+	/* NULL if not given, "" for a flag, for --label a JSON object, and for a length nanoseconds. */
 	const char *options[PX_OPTION_COUNT];
 	char **paths;
 	int path_count;
 
-	/* For each path, the last of --base and --target before it, or else PX_OPTION_COUNT. */
+	/* For each path, the one of --base and --target that it belongs to, or else PX_NO_SIDE. */
 	px_option *path_sides;
 } px_arguments;
 
@@ -79,6 +93,11 @@ extern px_arguments px_parse_arguments(int argc, char **argv, const px_command *
 
 extern PX_NORETURN void px_fail_usage(const px_arguments *arguments, const char *message);
 extern void px_require_option(const px_arguments *arguments, px_option option);
+
+extern bool px_has_any_option(const px_arguments *arguments, uint64_t set);
+
+/* Whether the option was given with this value, in any letter case. */
+extern bool px_option_is(const px_arguments *arguments, px_option option, const char *value);
 
 /* Fails if any option of the set "refused" was given.  The reason reads "with --html". */
 extern void px_refuse_options(const px_arguments *arguments, uint64_t refused, const char *reason);

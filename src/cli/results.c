@@ -34,17 +34,17 @@ px_write_document(px_output *output, const px_query *query)
 }
 
 void
-px_write_flamegraph(px_output *output, const px_arguments *arguments, px_bytes profile,
-					const char *title)
+px_write_flamegraph(px_output *output, const px_arguments *arguments, const px_loaded *loaded)
 {
 	const char *const *options = arguments->options;
+	px_analysis analysis = px_analyse(arguments, loaded);
 	px_query query = {
 		"SELECT profilex.flamegraph($1, $2, $3, $4)",
 		{
-			{.bytes = px_analyse(arguments, profile).profile},
-			{options[PX_OPTION_EVENT]},
+			{.bytes = analysis.profile},
+			{analysis.event},
 			{options[PX_OPTION_MEASURE]},
-			{options[PX_OPTION_TITLE] ? options[PX_OPTION_TITLE] : title},
+			{options[PX_OPTION_TITLE] ? options[PX_OPTION_TITLE] : loaded->name},
 		},
 	};
 

@@ -2,7 +2,7 @@
 #ifndef PX_CLI_RESULTS_H
 #define PX_CLI_RESULTS_H
 
-#include "cli/options.h"
+#include "cli/load.h"
 #include "cli/output.h"
 #include "cli/server.h"
 #include "cli/table.h"
@@ -17,9 +17,9 @@ extern void px_write_table(px_output *output, const char *caption, const px_tabl
 /* Writes the one value that the query returns. */
 extern void px_write_document(px_output *output, const px_query *query);
 
-/* The title is that of --title, or else the one given here. */
-extern void px_write_flamegraph(px_output *output, const px_arguments *arguments, px_bytes profile,
-								const char *title);
+/* The title is that of --title, or else the name of what was loaded. */
+extern void px_write_flamegraph(px_output *output, const px_arguments *arguments,
+								const px_loaded *loaded);
 extern void px_write_diff_flamegraph(px_output *output, const px_arguments *arguments,
 									 px_bytes base, px_bytes target, const char *title);
 

@@ -5,6 +5,8 @@
 
 #include "cli/password.h"
 
+#define DUPLICATE_OBJECT "42710"
+
 typedef enum wire_format
 {
 	AS_TEXT,
@@ -93,8 +95,13 @@ receive_notice(void *unused, const PGresult *notice)
 {
 	const char *severity = PQresultErrorField(notice, PG_DIAG_SEVERITY_NONLOCALIZED);
 	const char *subject = running_query ? running_query->subject : NULL;
+	const char *state = PQresultErrorField(notice, PG_DIAG_SQLSTATE);
+	bool is_debugging =
+		severity && (strcmp(severity, "DEBUG") == 0 || strcmp(severity, "LOG") == 0);
 
-	if (subject || !is_repeated(notice))
+	if (is_debugging && running_query && running_query->is_duplicate)
+		*running_query->is_duplicate |= state && strcmp(state, DUPLICATE_OBJECT) == 0;
+	else if (subject || !is_repeated(notice))
 		say_server_report(severity && strcmp(severity, "WARNING") == 0 ? "warning" : "note",
 						  subject, notice);
 }
@@ -181,12 +188,16 @@ px_connect(const px_arguments *arguments)
 static int
 count_parameters(const char *sql)
 {
-	int count = 0;
+	long count = 0;
 
 	while ((sql = strchr(sql, '$')) != NULL)
-		if (*++sql - '0' > count)
-			count = *sql - '0';
-	return count;
+	{
+		long number = strtol(++sql, NULL, 10);
+
+		if (number > count)
+			count = number;
+	}
+	return (int) count;
 }
 
 static px_exit_status

@@ -9,7 +9,7 @@
 
 #include "cli/options.h"
 
-#define PX_MAX_PARAMETERS 8
+#define PX_MAX_PARAMETERS 10
 
 /* Starts as {.text = ...} or {.bytes = ...}.  With neither, it is NULL. */
 typedef struct px_parameter
@@ -23,6 +23,7 @@ typedef struct px_query
 	const char *sql; /* must use each of $1 to its last parameter */
 	px_parameter parameters[PX_MAX_PARAMETERS];
 	const char *subject; /* the file that errors and warnings are about, or NULL */
+	bool *is_duplicate; /* if not NULL, debug messages are hidden, and one of a duplicate sets it */
 } px_query;
 
 /* Connects as psql would, and checks that the database has the extension. */

@@ -62,6 +62,17 @@ SELECT pg_temp.found(base, target) FROM lengths WHERE name = 'longer';
 SELECT code_signature, basis, round(base_cost) AS base_cost, round(cost) AS cost
 FROM lengths, profilex.regressions(base, target, per => 'second') WHERE name = 'longer and dearer';
 
+-- A level is its recordings' mean, however long they lasted.
+CREATE FUNCTION pg_temp.heaps(stacks text, seconds int, readings int) RETURNS profilex.profile[] LANGUAGE sql AS $$
+	SELECT array_fill(profilex.merge(profilex.parse(convert_to(replace(stacks, ', ', E'\n'), 'UTF8'),
+		event => 'inuse_objects', duration => seconds * interval '1 s')), '{5}')
+	FROM generate_series(1, readings)
+$$;
+SELECT pg_temp.found(base, pg_temp.heaps('cache 6000, pool 4000', 10, 3)) AS more_readings,
+	pg_temp.found(base, pg_temp.heaps('cache 16000, pool 4000', 20, 1)) AS leak,
+	pg_temp.found(base, pg_temp.heaps('cache 6000, pool 4000', 5, 1), per => 'second') AS shorter
+FROM pg_temp.heaps('cache 6000, pool 4000', 10, 1) base;
+
 -- Greatest rise first within a basis, and then by name.
 SELECT pg_temp.found(pg_temp.copies('m;c 1000, m;b 1000, m;a 1000, z 7000', 5),
 	pg_temp.copies('m;c 2000, m;b 1500, m;a 1500, z 5000', 5));

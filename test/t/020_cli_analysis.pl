@@ -97,6 +97,56 @@ base self  self  change  base total  total  change  name
 3 of 6 rows; --limit 0 shows all.
 END
 
+is(output_of(qw(top -n1 --focus serve --ignore read), $small), <<'END', '--ignore');
+samples: 2,000 samples, of which 460 (23.0%) in stacks with serve and without read
+
+self  self%  total  total%  name
+ 400  87.0%    400   87.0%  reply
+
+1 of 4 rows; --limit 0 shows all.
+END
+is(output_of(qw(top -n2 --base), $small, $later), <<'END', '--base subtracts');
+samples: -1,000 samples, less what small.txt has
+
+  self   self%   total  total%  name
+-1,250  -73.5%  -1,250  -73.5%  read
+   350   20.6%     350   20.6%  reply
+
+2 of 6 rows; --limit 0 shows all.
+END
+is(output_of('diff', $later, '--base', $small), output_of('diff', $small, $later), 'and names a side of diff');
+
+# A heap that leaks to five times its size, while the share of the leak hardly moves.
+my @heap = qw(--counts inuse_space --unit bytes);
+my $before = write_file("$folder/before.txt", "main;cache 95000000\nmain;pool 4000000\nmain;names 1000000\n");
+my $after = write_file("$folder/after.txt", "main;cache 480000000\nmain;pool 4000000\nmain;names 16000000\n");
+
+is(output_of(qw(diff -n3), @heap, $before, $after), <<'END', 'a level changes by amounts');
+base    inuse_space: 100.0 MB
+target  inuse_space: 500.0 MB
+
+base self      self     change  base total     total     change  name
+  95.0 MB  480.0 MB  +385.0 MB     95.0 MB  480.0 MB  +385.0 MB  cache
+   1.0 MB   16.0 MB   +15.0 MB      1.0 MB   16.0 MB   +15.0 MB  names
+        0         0          0    100.0 MB  500.0 MB  +400.0 MB  main
+
+3 of 4 rows; --limit 0 shows all.
+END
+
+sub caption_of
+{
+	my @arguments = @_;
+
+	return output_of('top', @arguments) =~ s/\n.*//sr;
+}
+
+is(caption_of(@heap, $before, $after), 'inuse_space: 300.0 MB, the mean of 2 recordings', 'and is a mean');
+is(caption_of(@heap, qw(-m sum), $before, $after), 'inuse_space: 600.0 MB in 2 recordings', 'or a sum');
+is(caption_of(qw(-m nanoseconds --period), $_, $small), 'samples: 4.0 s', "--period $_") for '2ms', '500Hz', '0.002 s';
+is(rows_of(qw(events --duration 1.5min), $small)->[0]{duration_us}, 90_000_000, '--duration');
+fails(profilex(qw(top --period), $_, $small), 2, qr/--period needs a number and/, "--period $_ is refused")
+  for qw(100 0Hz -1s 1e30h nans);
+
 my ($async_sql, $jdk_sql) = map { profile_of($_) } $async, $jdk;
 
 is_deeply(
@@ -115,6 +165,29 @@ is_deeply(
 			"SELECT *, 'nanoseconds' AS unit FROM profilex.diff_functions("
 		  . "profilex.focus($async_sql, 'Shop.order'), profilex.focus($jdk_sql, 'Shop.order'), 'lock')"),
 	'and of diff_functions');
+
+my $go = fixture('go-cpu-labels.pb.gz');
+my ($thread, $route, $middle) = split /\|/, $node->safe_psql(
+	'postgres', qq{
+	SELECT (SELECT thread_name FROM profilex.threads($async_sql) LIMIT 1),
+		(SELECT min(value) FROM profilex.labels(@{[ profile_of($go) ]}) WHERE key = 'route'),
+		(profilex.info($async_sql)).started_at + interval '1 second'});
+
+for my $case (
+	[ $async, "thread => '$thread'", '--thread', $thread ],
+	[ $async, "tstzrange('$middle', NULL)", '--from', $middle ],
+	[ $async, "tstzrange(NULL, '$middle'), '$thread'", '--until', $middle, '-t', $thread ],
+	[ $go, qq{labels => '{"route": "$route"}'}, '--label', "route=$route" ])
+{
+	my ($file, $slice, @options) = @$case;
+	my ($part, $whole) = map { rows_of('tree', @$_, $file)->[0]{total} } \@options, [];
+
+	is($part, $node->safe_psql('postgres', 'SELECT profilex.weight(profilex.slice(' . profile_of($file) . ", $slice))"),
+		"@options");
+	ok($part > 0 && $part < $whole, 'which is a part');
+}
+fails(profilex(qw(top -t main), $small), 2, qr/single samples/, 'a file that has no threads');
+fails(profilex(qw(top -t nobody), $async), 0, qr/no samples.*this thread/s, 'a thread that is not there');
 is(scalar(() = output_of('top', $async) =~ /% /g), 2 * 21, 'a table has 20 functions by default');
 like(
 	output_of(qw(top -e alloc), $jdk),

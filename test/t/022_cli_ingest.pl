@@ -70,6 +70,16 @@ is_deeply(
 	'JSON has an id or an error for each file');
 is(sql($weights), '1 2 3 4', 'a repeat counts once');
 
+write_file($_, "main 7\n") for qw(one two three);
+is(output_of(@ingest, qw(equal one two three)), "Stored 1 of 3 files (7 B); 2 were already stored.\n", 'equal files');
+is(output_of(@ingest, qw(equal one -d options=-cclient_min_messages=error)),
+	"Stored 0 of 1 file; 1 was already stored.\n", 'also in a later run');
+
+output_of(@ingest, qw(timed one --counts wall --period 10ms --duration 30s));
+is(sql(q{SELECT kind, profilex.weight(profile, measure => 'nanoseconds'), duration
+	FROM profilex.profiles, profilex.events(profile) WHERE service = 'timed'}),
+	'wall|70000000|00:00:30', 'what collapsed text counts');
+
 is(output_of(@ingest, q{it's}, qw(--instance pod-1 -l region=eu --keep-original), '--label', qq{q"\\=a=\né}, $file),
 	"Stored 1 file (137.0 kB).\n", 'options');
 is( sql("SELECT instance, labels, original = @{[ bytea_of($file) ]},"
@@ -112,7 +122,7 @@ sub final_lines
 	return \@lines;
 }
 
-my @three = (@ingest, qw(shop in/a.txt missing in/c.txt));
+my @three = (@ingest, qw(bar in/a.txt missing in/c.txt));
 my $screen = on_terminal(\@three)->{screen};
 
 like($screen, qr{\r  0% \[\.{30}\] 0/3 files.*\r 47% \[#{14}\.{16}\] 1/3 .*\r100% \[#{30}\] 3/3 }s,

@@ -22,8 +22,22 @@ format_change(const PGresult *rows, int row, const char *column)
 	return fabs(change) < ROUNDS_TO_ZERO ? "0.0%" : px_format("%+.1f%%", 100 * change);
 }
 
+/* A flow's size depends on the length of its recording, so its change is that of its share. */
+static void
+add_cells(px_table *table, const PGresult *rows, int row, const char *column, const char *unit,
+		  bool is_flow)
+{
+	int64_t base = px_get_integer(rows, row, px_format("base_%s", column));
+	int64_t target = px_get_integer(rows, row, column);
+
+	px_add_cell(table, px_format_amount(base, unit));
+	px_add_cell(table, px_format_amount(target, unit));
+	px_add_cell(table, is_flow ? format_change(rows, row, px_format("%s_change", column))
+							   : px_format_change(base, target, unit));
+}
+
 static px_table
-make_table(const PGresult *rows, int row_count, const char *unit)
+make_table(const PGresult *rows, int row_count, const char *unit, bool is_flow)
 {
 	static const px_heading headings[] = {
 		{"base self", true}, {"self", true},   {"change", true}, {"base total", true},
@@ -33,12 +47,8 @@ make_table(const PGresult *rows, int row_count, const char *unit)
 
 	for (int row = 0; row < row_count; row++)
 	{
-		px_add_cell(&table, px_format_amount(px_get_integer(rows, row, "base_self"), unit));
-		px_add_cell(&table, px_format_amount(px_get_integer(rows, row, "self"), unit));
-		px_add_cell(&table, format_change(rows, row, "self_change"));
-		px_add_cell(&table, px_format_amount(px_get_integer(rows, row, "base_total"), unit));
-		px_add_cell(&table, px_format_amount(px_get_integer(rows, row, "total"), unit));
-		px_add_cell(&table, format_change(rows, row, "total_change"));
+		add_cells(&table, rows, row, "self", unit, is_flow);
+		add_cells(&table, rows, row, "total", unit, is_flow);
 		px_add_cell(&table, px_get_text(rows, row, "code_signature"));
 	}
 	return table;
@@ -66,7 +76,7 @@ write_changes(px_output *output, const px_arguments *arguments, px_analysis base
 
 	if (px_layout_of(arguments) == PX_ALIGNED)
 	{
-		px_table table = make_table(rows, row_count, unit);
+		px_table table = make_table(rows, row_count, unit, base.is_flow && target.is_flow);
 
 		px_write_table(output, px_format("base    %s\ntarget  %s", base.caption, target.caption),
 					   &table, footnote);
@@ -86,10 +96,20 @@ wants_page(const px_arguments *arguments)
 			px_text_ends_with(px_text_of(path), PX_TEXT(".html")));
 }
 
+static int
+count_bases(const px_arguments *arguments)
+{
+	int count = 0;
+
+	for (int i = 0; i < arguments->path_count; i++)
+		count += arguments->path_sides[i] == PX_OPTION_BASE;
+	return count;
+}
+
 static void
 check_arguments(const px_arguments *arguments)
 {
-	if (arguments->path_count != 2)
+	if (arguments->path_count != 2 || count_bases(arguments) > 1)
 		px_fail_usage(arguments, "diff needs two files, BASE and TARGET");
 	if (wants_page(arguments))
 		px_refuse_options(arguments,
@@ -104,28 +124,33 @@ run(const px_arguments *arguments)
 {
 	int limit = px_row_limit(arguments, PX_OPTION_LIMIT, DEFAULT_LIMIT);
 	px_inputs base_inputs, target_inputs;
-	px_bytes base_profile, target_profile;
+	px_loaded base_files, target_files;
+	px_arguments settled = *arguments;
+	int base_place;
 	px_analysis base, target;
 	px_output output;
 
 	check_arguments(arguments);
-	base_inputs = px_list_inputs(arguments, 0, 1);
-	target_inputs = px_list_inputs(arguments, 1, 1);
+	base_place = arguments->path_sides[1] == PX_OPTION_BASE;
+	settled.path_sides[base_place] = PX_OPTION_BASE;
+	base_inputs = px_list_inputs(&settled, PX_OPTION_BASE);
+	target_inputs = px_list_inputs(&settled, PX_NO_SIDE);
 	output = px_output_open(arguments->options[PX_OPTION_OUTPUT]);
 	if (wants_page(arguments))
 		px_refuse_terminal(&output, "a flame graph");
 
 	px_connect(arguments);
-	base_profile = px_load_profile(base_inputs);
-	target_profile = px_load_profile(target_inputs);
-	base = px_analyse_side(arguments, arguments->paths[0], base_profile, target_profile);
-	target = px_analyse_side(arguments, arguments->paths[1], target_profile, base_profile);
+	base_files = px_load(arguments, base_inputs);
+	target_files = px_load(arguments, target_inputs);
+	base = px_analyse_side(arguments, arguments->paths[base_place], &base_files, &target_files);
+	target =
+		px_analyse_side(arguments, arguments->paths[1 - base_place], &target_files, &base_files);
+	settled.options[PX_OPTION_EVENT] = base.event ? base.event : target.event;
 	if (wants_page(arguments))
-		px_write_diff_flamegraph(
-			&output, arguments, base.profile, target.profile,
-			px_format("%s → %s", px_name_inputs(base_inputs), px_name_inputs(target_inputs)));
+		px_write_diff_flamegraph(&output, &settled, base.profile, target.profile,
+								 px_format("%s → %s", base_files.name, target_files.name));
 	else
-		write_changes(&output, arguments, base, target, limit);
+		write_changes(&output, &settled, base, target, limit);
 	return PX_EXIT_OK;
 }
 
@@ -134,10 +159,11 @@ const px_command px_diff_command = {
 	.operands = "BASE TARGET",
 	.summary = "compare two recordings",
 	.description =
-		"Shows how each function's share changed from BASE to TARGET, greatest change of\n"
-		"self first: 20 functions in a table, and all of them in JSON or CSV.  An output\n"
-		"file named *.html implies --html.\n",
-	.options = PX_TAKES_WEIGHT_OPTIONS | PX_TAKES(GRANULARITY) | PX_TAKES(LIMIT) | PX_TAKES(HTML) |
-			   PX_TAKES(TITLE) | PX_TAKES_TABLE_OPTIONS,
+		"Shows how each function changed from BASE to TARGET, greatest change of self first:\n"
+		"by amount for a level, such as a heap, or a running total, and otherwise by share.\n"
+		"A table has 20 functions, and JSON or CSV all of them.  An output file named *.html\n"
+		"implies --html.\n",
+	.options = PX_TAKES_ANALYSIS_OPTIONS | PX_TAKES(GRANULARITY) | PX_TAKES(LIMIT) |
+			   PX_TAKES(HTML) | PX_TAKES(TITLE) | PX_TAKES_TABLE_OPTIONS,
 	.run = run,
 };

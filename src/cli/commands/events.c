@@ -31,7 +31,7 @@ write_events(px_output *output, const PGresult *rows)
 static px_exit_status
 run(const px_arguments *arguments)
 {
-	px_inputs inputs = px_list_inputs(arguments, 0, arguments->path_count);
+	px_inputs inputs = px_list_inputs(arguments, PX_NO_SIDE);
 	px_output output = px_output_open(arguments->options[PX_OPTION_OUTPUT]);
 	px_layout layout = px_layout_of(arguments);
 	const PGresult *rows;
@@ -41,7 +41,7 @@ run(const px_arguments *arguments)
 		"SELECT event, kind, unit, samples, weight, recordings,"
 		" (EXTRACT(epoch FROM duration) * 1e6)::bigint AS duration_us"
 		" FROM profilex.events($1)",
-		{{.bytes = px_load_profile(inputs)}},
+		{{.bytes = px_load(arguments, inputs).profile}},
 	});
 	if (layout == PX_ALIGNED)
 		write_events(&output, rows);
@@ -55,6 +55,6 @@ const px_command px_events_command = {
 	.operands = "FILE...",
 	.summary = "list the events of recordings",
 	.description = "Lists the events of the recordings, merged, with their totals.\n",
-	.options = PX_TAKES_TABLE_OPTIONS,
+	.options = PX_TAKES_TEXT_OPTIONS | PX_TAKES_TABLE_OPTIONS,
 	.run = run,
 };

@@ -4,42 +4,42 @@
 #include "cli/load.h"
 #include "cli/results.h"
 
-#define STORE_OPTIONS \
-	(PX_TAKES(SERVICE) | PX_TAKES(INSTANCE) | PX_TAKES(LABEL) | PX_TAKES(FROM) | PX_TAKES(UNTIL))
+#define STORE_OPTIONS (PX_TAKES(SERVICE) | PX_TAKES(INSTANCE))
+#define FILE_OPTIONS (PX_TAKES_TEXT_OPTIONS | PX_TAKES(THREAD) | PX_TAKES(BASE))
 
 typedef struct export_format
 {
 	const char *name;
 	uint64_t refused_options;
 	bool suits_terminal;
-	void (*write)(px_output *output, const px_arguments *arguments, px_bytes profile,
-				  const char *title);
+	void (*write)(px_output *output, const px_arguments *arguments, const px_loaded *loaded);
 } export_format;
 
 static void
-write_pprof(px_output *output, const px_arguments *arguments, px_bytes profile, const char *title)
+write_pprof(px_output *output, const px_arguments *arguments, const px_loaded *loaded)
 {
+	px_bytes profile = loaded->profile;
 	const char *event = arguments->options[PX_OPTION_EVENT];
 	const char *measure = arguments->options[PX_OPTION_MEASURE];
 	px_arguments counting = *arguments;
 
 	/* pprof keeps unlike units apart, so the check for an empty result must not add weights. */
 	counting.options[PX_OPTION_MEASURE] = measure ? measure : "samples";
-	if (event || measure || arguments->options[PX_OPTION_FOCUS])
-		profile = px_analyse(&counting, profile).profile;
+	if (event || measure || px_has_any_option(arguments, PX_TAKES(FOCUS) | PX_TAKES(IGNORE)))
+		profile = px_analyse(&counting, loaded).profile;
 	px_write_document(output, &(px_query){"SELECT profilex.to_pprof($1, $2, $3)",
 										  {{.bytes = profile}, {event}, {measure}}});
 }
 
 static void
-write_collapsed(px_output *output, const px_arguments *arguments, px_bytes profile,
-				const char *title)
+write_collapsed(px_output *output, const px_arguments *arguments, const px_loaded *loaded)
 {
+	px_analysis analysis = px_analyse(arguments, loaded);
 	px_query query = {
 		"SELECT profilex.to_collapsed($1, $2, $3)",
 		{
-			{.bytes = px_analyse(arguments, profile).profile},
-			{arguments->options[PX_OPTION_EVENT]},
+			{.bytes = analysis.profile},
+			{analysis.event},
 			{arguments->options[PX_OPTION_MEASURE]},
 		},
 	};
@@ -103,12 +103,15 @@ run(const px_arguments *arguments)
 	const char *service = arguments->options[PX_OPTION_SERVICE];
 	const export_format *format = choose_format(arguments);
 	px_inputs inputs = {0};
+	px_loaded loaded;
 	px_output output;
 
+	if (service)
+		px_refuse_options(arguments, FILE_OPTIONS, "with --service");
 	if (arguments->path_count > 0)
 	{
 		px_refuse_options(arguments, STORE_OPTIONS, "with files");
-		inputs = px_list_inputs(arguments, 0, arguments->path_count);
+		inputs = px_list_inputs(arguments, PX_NO_SIDE);
 	}
 	else
 		px_require_option(arguments, PX_OPTION_SERVICE);
@@ -117,10 +120,9 @@ run(const px_arguments *arguments)
 		px_refuse_terminal(&output, format->name);
 
 	px_connect(arguments);
-	if (service)
-		format->write(&output, arguments, fetch_stored_profile(arguments), service);
-	else
-		format->write(&output, arguments, px_load_profile(inputs), px_name_inputs(inputs));
+	loaded = service ? (px_loaded){fetch_stored_profile(arguments), service}
+					 : px_load_less_base(arguments, inputs);
+	format->write(&output, arguments, &loaded);
 	return PX_EXIT_OK;
 }
 
@@ -131,7 +133,7 @@ const px_command px_export_command = {
 	.description =
 		"Writes the merge of a service's stored recordings, or of local files.  Without\n"
 		"--event or --measure, pprof has every event; other formats have the default one.\n",
-	.options = STORE_OPTIONS | PX_TAKES_WEIGHT_OPTIONS | PX_TAKES(FORMAT) | PX_TAKES(TITLE) |
+	.options = STORE_OPTIONS | PX_TAKES_ANALYSIS_OPTIONS | PX_TAKES(FORMAT) | PX_TAKES(TITLE) |
 			   PX_TAKES(OUTPUT),
 	.run = run,
 };

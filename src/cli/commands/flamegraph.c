@@ -6,12 +6,14 @@
 static px_exit_status
 run(const px_arguments *arguments)
 {
-	px_inputs inputs = px_list_inputs(arguments, 0, arguments->path_count);
+	px_inputs inputs = px_list_inputs(arguments, PX_NO_SIDE);
 	px_output output = px_output_open(arguments->options[PX_OPTION_OUTPUT]);
+	px_loaded loaded;
 
 	px_refuse_terminal(&output, "a flame graph");
 	px_connect(arguments);
-	px_write_flamegraph(&output, arguments, px_load_profile(inputs), px_name_inputs(inputs));
+	loaded = px_load_less_base(arguments, inputs);
+	px_write_flamegraph(&output, arguments, &loaded);
 	return PX_EXIT_OK;
 }
 
@@ -21,6 +23,6 @@ const px_command px_flamegraph_command = {
 	.summary = "write a flame graph",
 	.description =
 		"Writes the recordings, merged, as a flame graph: one self-contained HTML page.\n",
-	.options = PX_TAKES_WEIGHT_OPTIONS | PX_TAKES(TITLE) | PX_TAKES(OUTPUT),
+	.options = PX_TAKES_ANALYSIS_OPTIONS | PX_TAKES(TITLE) | PX_TAKES(OUTPUT),
 	.run = run,
 };

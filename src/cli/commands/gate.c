@@ -1,6 +1,4 @@
 /* profilex gate: whether a build is slower than its base, as an exit status. */
-#include <strings.h>
-
 #include "cli/amounts.h"
 #include "cli/commands/commands.h"
 #include "cli/escape.h"
@@ -29,7 +27,7 @@ check_arguments(const px_arguments *arguments, bool wants_page)
 {
 	px_require_option(arguments, PX_OPTION_BASE);
 	px_require_option(arguments, PX_OPTION_TARGET);
-	if (arguments->path_sides[0] == PX_OPTION_COUNT)
+	if (arguments->path_sides[0] == PX_NO_SIDE)
 		px_fail_usage(arguments,
 					  px_format("\"%s\" must come after --base or --target", arguments->paths[0]));
 	if (!wants_page)
@@ -67,6 +65,22 @@ fetch_regressions(const px_arguments *arguments, const side *base, const side *t
 	px_exit(status);
 }
 
+/* Each run is a process of its own, so its running totals are added to the others'. */
+static const char *
+measure_for_merges(const px_arguments *arguments, const side *base)
+{
+	const char *const *options = arguments->options;
+
+	if (px_kinds_read_twice(base->recordings) &&
+		PQntuples(px_fetch_rows(&(px_query){
+			"SELECT FROM pg_catalog.unnest($1::bytea[]::profilex.profile[]) p,"
+			" profilex.selection(p, $2) WHERE nature OPERATOR(pg_catalog.=) 'running total'",
+			{{.bytes = base->recordings}, {options[PX_OPTION_EVENT]}},
+		})) > 0)
+		return "sum";
+	return options[PX_OPTION_MEASURE];
+}
+
 /* Every recording may have a say in the unit, so the sides' merges are asked. */
 static const char *
 fetch_unit(const px_arguments *arguments, const side *base, const side *target)
@@ -77,11 +91,12 @@ fetch_unit(const px_arguments *arguments, const side *base, const side *target)
 			{.bytes = px_merge_profiles(target->recordings)},
 			{.bytes = px_merge_profiles(base->recordings)},
 			{arguments->options[PX_OPTION_EVENT]},
-			{arguments->options[PX_OPTION_MEASURE]},
+			{measure_for_merges(arguments, base)},
 		},
 	});
 
-	return px_get_text(row, 0, "unit");
+	return px_option_is(arguments, PX_OPTION_MEASURE, "samples") ? "samples"
+																 : px_get_text(row, 0, "unit");
 }
 
 static const char *
@@ -118,7 +133,7 @@ write_verdict(px_output *output, const px_arguments *arguments, const PGresult *
 			  const side *base, const side *target)
 {
 	const char *per = arguments->options[PX_OPTION_PER];
-	bool is_share = per && strcasecmp(per, "share") == 0;
+	bool is_share = px_option_is(arguments, PX_OPTION_PER, "share");
 	const char *sides =
 		px_format("%s base and %s target files", px_format_count(base->inputs.count),
 				  px_format_count(target->inputs.count));
@@ -143,9 +158,11 @@ write_verdict(px_output *output, const px_arguments *arguments, const PGresult *
 static void
 write_page(px_output *output, const px_arguments *arguments, const side *base, const side *target)
 {
+	px_arguments merged = *arguments;
+
+	merged.options[PX_OPTION_MEASURE] = measure_for_merges(arguments, base);
 	px_write_diff_flamegraph(
-		output, arguments, px_merge_profiles(base->recordings),
-		px_merge_profiles(target->recordings),
+		output, &merged, px_merge_profiles(base->recordings), px_merge_profiles(target->recordings),
 		px_format("%s → %s", px_name_inputs(base->inputs), px_name_inputs(target->inputs)));
 }
 
@@ -161,13 +178,13 @@ run(const px_arguments *arguments)
 	/* Or a lost connection would read as too little data, and a bad file as a regression. */
 	px_exit_on_errors_with(ERROR);
 	check_arguments(arguments, wants_page);
-	base.inputs = px_list_side(arguments, PX_OPTION_BASE);
-	target.inputs = px_list_side(arguments, PX_OPTION_TARGET);
+	base.inputs = px_list_inputs(arguments, PX_OPTION_BASE);
+	target.inputs = px_list_inputs(arguments, PX_OPTION_TARGET);
 	output = px_output_open(path);
 
 	px_connect(arguments);
-	base.recordings = px_load_profiles(base.inputs);
-	target.recordings = px_load_profiles(target.inputs);
+	base.recordings = px_load_profiles(arguments, base.inputs);
+	target.recordings = px_load_profiles(arguments, target.inputs);
 	rows = fetch_regressions(arguments, &base, &target);
 	if (rows == NULL)
 		return (px_exit_status) TOO_LITTLE_DATA;
@@ -194,8 +211,8 @@ const px_command px_gate_command = {
 		"graph of the change, and the verdict then goes to standard output.\n"
 		"The exit status is 0 for a pass, 1 for a regression, 2 for any error, and 3 for\n"
 		"too little data.\n",
-	.options = PX_TAKES(BASE) | PX_TAKES(TARGET) | PX_TAKES(EVENT) | PX_TAKES(MEASURE) |
-			   PX_TAKES(GRANULARITY) | PX_TAKES(MIN_CHANGE) | PX_TAKES(FDR) | PX_TAKES(PER) |
-			   PX_TAKES(TITLE) | PX_TAKES_TABLE_OPTIONS,
+	.options = PX_TAKES_TEXT_OPTIONS | PX_TAKES(BASE) | PX_TAKES(TARGET) | PX_TAKES(EVENT) |
+			   PX_TAKES(MEASURE) | PX_TAKES(GRANULARITY) | PX_TAKES(MIN_CHANGE) | PX_TAKES(FDR) |
+			   PX_TAKES(PER) | PX_TAKES(TITLE) | PX_TAKES_TABLE_OPTIONS,
 	.run = run,
 };

@@ -1,6 +1,7 @@
 /* profilex ingest: files into the store, each in a transaction of its own. */
 #include "cli/amounts.h"
 #include "cli/commands/commands.h"
+#include "cli/load.h"
 #include "cli/output.h"
 #include "cli/progress.h"
 #include "cli/table.h"
@@ -8,8 +9,9 @@
 typedef struct outcome
 {
 	px_exit_status status;
-	const char *profile_id;
+	int64_t profile_id;
 	const char *error;
+	bool is_repeat;
 } outcome;
 
 static outcome
@@ -26,10 +28,12 @@ ingest_file(const px_arguments *arguments, const px_input *input, px_buffer *con
 	}
 	result = px_try_query(
 		&(px_query){
-			"SELECT profilex.ingest($1, $2, instance => $3, labels => $4, started_at => $5,"
-			" keep_original => $6) AS profile_id",
+			"SELECT profilex.ingest($1, $6, instance => $7, labels => $8, started_at => $9,"
+			" keep_original => $10, " PX_TEXT_ARGUMENTS ") AS profile_id"
+			" FROM pg_catalog.set_config('client_min_messages', 'debug1', true)",
 			{
 				{.bytes = px_buffer_bytes(contents)},
+				PX_TEXT_PARAMETERS(options),
 				{options[PX_OPTION_SERVICE]},
 				{options[PX_OPTION_INSTANCE]},
 				{options[PX_OPTION_LABEL]},
@@ -37,10 +41,11 @@ ingest_file(const px_arguments *arguments, const px_input *input, px_buffer *con
 				{options[PX_OPTION_KEEP_ORIGINAL] ? "true" : "false"},
 			},
 			input->name,
+			&file.is_repeat,
 		},
 		&file.status);
 	if (file.status == PX_EXIT_OK)
-		file.profile_id = px_format("%" PRId64, px_get_integer(result, 0, "profile_id"));
+		file.profile_id = px_get_integer(result, 0, "profile_id");
 	else
 		file.error = px_error_message(result);
 	PQclear(result);
@@ -48,7 +53,8 @@ ingest_file(const px_arguments *arguments, const px_input *input, px_buffer *con
 }
 
 static void
-put_summary(px_buffer *report, size_t stored_count, size_t file_count, uint64_t stored_bytes)
+put_summary(px_buffer *report, size_t stored_count, size_t repeat_count, size_t file_count,
+			uint64_t stored_bytes)
 {
 	px_put_format(report, "Stored %zu", stored_count);
 	if (stored_count < file_count)
@@ -56,6 +62,9 @@ put_summary(px_buffer *report, size_t stored_count, size_t file_count, uint64_t 
 	px_put_format(report, file_count == 1 ? " file" : " files");
 	if (stored_count > 0)
 		px_put_format(report, " (%s)", px_format_amount((int64_t) stored_bytes, "bytes"));
+	if (repeat_count > 0)
+		px_put_format(report, "; %zu %s already stored", repeat_count,
+					  repeat_count == 1 ? "was" : "were");
 	px_put_format(report, ".\n");
 }
 
@@ -68,7 +77,9 @@ ingest_files(const px_arguments *arguments, px_inputs inputs, px_buffer *report)
 	px_buffer contents = {&px_program_arena};
 	px_exit_status status = PX_EXIT_OK;
 	size_t stored_count = 0;
+	size_t repeat_count = 0;
 	uint64_t stored_bytes = 0;
+	int64_t last_id = INT64_MIN;
 
 	for (size_t i = 0; i < inputs.count; i++)
 	{
@@ -80,19 +91,24 @@ ingest_files(const px_arguments *arguments, px_inputs inputs, px_buffer *report)
 			file = ingest_file(arguments, &inputs.items[i], &contents);
 			px_progress_advance(&progress, &inputs.items[i]);
 		}
-		if (file.status == PX_EXIT_OK)
+
+		/* A shard's word of a repeat does not pass its coordinator, but new ids always rise. */
+		if (file.status != PX_EXIT_OK)
+			status = file.status;
+		else if (file.is_repeat || file.profile_id <= last_id)
+			repeat_count++;
+		else
 		{
 			stored_count++;
+			last_id = file.profile_id;
 			stored_bytes += contents.size;
 		}
-		else
-			status = file.status;
 		px_add_cell(&table, inputs.items[i].name);
-		px_add_cell(&table, file.profile_id);
+		px_add_cell(&table, file.error ? NULL : px_format("%" PRId64, file.profile_id));
 		px_add_cell(&table, file.error);
 	}
 	if (px_layout_of(arguments) == PX_ALIGNED)
-		put_summary(report, stored_count, inputs.count, stored_bytes);
+		put_summary(report, stored_count, repeat_count, inputs.count, stored_bytes);
 	else
 		px_put_table(report, &table, px_layout_of(arguments));
 	return status;
@@ -107,7 +123,7 @@ run(const px_arguments *arguments)
 	px_exit_status status;
 
 	px_require_option(arguments, PX_OPTION_SERVICE);
-	inputs = px_list_inputs(arguments, 0, arguments->path_count);
+	inputs = px_list_inputs(arguments, PX_NO_SIDE);
 	output = px_output_open(arguments->options[PX_OPTION_OUTPUT]);
 	px_connect(arguments);
 	status = ingest_files(arguments, inputs, &report);
@@ -121,9 +137,9 @@ const px_command px_ingest_command = {
 	.summary = "put recordings into the store",
 	.description =
 		"Stores each recording.  A bad file does not stop the rest, but the exit status\n"
-		"is then 1.  It is safe to repeat: a file that is already stored counts once.\n"
+		"is then 1.  It is safe to repeat: a file equal to a stored one counts once.\n"
 		"JSON and CSV list each file with its id or its error.\n",
 	.options = PX_TAKES(SERVICE) | PX_TAKES(INSTANCE) | PX_TAKES(LABEL) | PX_TAKES(STARTED_AT) |
-			   PX_TAKES(KEEP_ORIGINAL) | PX_TAKES_TABLE_OPTIONS,
+			   PX_TAKES(KEEP_ORIGINAL) | PX_TAKES_TEXT_OPTIONS | PX_TAKES_TABLE_OPTIONS,
 	.run = run,
 };

@@ -35,22 +35,24 @@ run(const px_arguments *arguments)
 {
 	const char *const *options = arguments->options;
 	int limit = px_row_limit(arguments, PX_OPTION_LIMIT, DEFAULT_LIMIT);
-	px_inputs inputs = px_list_inputs(arguments, 0, arguments->path_count);
+	px_inputs inputs = px_list_inputs(arguments, PX_NO_SIDE);
 	px_output output = px_output_open(options[PX_OPTION_OUTPUT]);
 	px_layout layout = px_layout_of(arguments);
+	px_loaded loaded;
 	px_analysis analysis;
 	const PGresult *rows;
 	const char *footnote;
 	int row_count;
 
 	px_connect(arguments);
-	analysis = px_analyse(arguments, px_load_profile(inputs));
+	loaded = px_load_less_base(arguments, inputs);
+	analysis = px_analyse(arguments, &loaded);
 	rows = px_fetch_rows(&(px_query){
 		"SELECT code_signature, self, total, $5::text AS unit"
 		" FROM profilex.top_functions($1, $2, $3, $4)",
 		{
 			{.bytes = analysis.profile},
-			{options[PX_OPTION_EVENT]},
+			{analysis.event},
 			{options[PX_OPTION_MEASURE]},
 			{options[PX_OPTION_GRANULARITY]},
 			{analysis.unit},
@@ -75,7 +77,7 @@ const px_command px_top_command = {
 	.description =
 		"Shows the functions of the recordings, merged, heaviest self first: 20 of them\n"
 		"in a table, and all of them in JSON or CSV.\n",
-	.options =
-		PX_TAKES_WEIGHT_OPTIONS | PX_TAKES(GRANULARITY) | PX_TAKES(LIMIT) | PX_TAKES_TABLE_OPTIONS,
+	.options = PX_TAKES_ANALYSIS_OPTIONS | PX_TAKES(GRANULARITY) | PX_TAKES(LIMIT) |
+			   PX_TAKES_TABLE_OPTIONS,
 	.run = run,
 };

@@ -137,20 +137,22 @@ run(const px_arguments *arguments)
 {
 	const char *const *options = arguments->options;
 	int max_nodes = px_row_limit(arguments, PX_OPTION_MAX_NODES, DEFAULT_MAX_NODES);
-	px_inputs inputs = px_list_inputs(arguments, 0, arguments->path_count);
+	px_inputs inputs = px_list_inputs(arguments, PX_NO_SIDE);
 	px_output output = px_output_open(options[PX_OPTION_OUTPUT]);
 	px_layout layout = px_layout_of(arguments);
+	px_loaded loaded;
 	px_analysis analysis;
 	const PGresult *rows;
 
 	px_connect(arguments);
-	analysis = px_analyse(arguments, px_load_profile(inputs));
+	loaded = px_load_less_base(arguments, inputs);
+	analysis = px_analyse(arguments, &loaded);
 	rows = px_fetch_rows(&(px_query){
 		"SELECT id, parent_id, code_signature, total, self, depth, $6::text AS unit"
 		" FROM profilex.stack_elements($1, $2, $3, $4, $5)",
 		{
 			{.bytes = analysis.profile},
-			{options[PX_OPTION_EVENT]},
+			{analysis.event},
 			{options[PX_OPTION_MEASURE]},
 			{options[PX_OPTION_GRANULARITY]},
 			{max_nodes > 0 ? px_format("%d", max_nodes) : NULL},
@@ -176,7 +178,7 @@ const px_command px_tree_command = {
 		"Shows the call tree of the recordings, merged: at most 100 nodes in a table, and\n"
 		"all of them in JSON or CSV.  What is cut counts as [other].  An only callee\n"
 		"stands directly under its caller.\n",
-	.options = PX_TAKES_WEIGHT_OPTIONS | PX_TAKES(GRANULARITY) | PX_TAKES(MAX_NODES) |
+	.options = PX_TAKES_ANALYSIS_OPTIONS | PX_TAKES(GRANULARITY) | PX_TAKES(MAX_NODES) |
 			   PX_TAKES_TABLE_OPTIONS,
 	.run = run,
 };

@@ -11,6 +11,7 @@ typedef struct joined_sides
 	px_dict signatures;
 	px_change *rows;
 	__uint128_t whole[PX_SIDES];
+	bool is_by_amount;
 } joined_sides;
 
 static void
@@ -46,19 +47,24 @@ change_of_share(const joined_sides *joined, const int64_t *values)
 		   share(values[PX_BASE], joined->whole[PX_BASE]);
 }
 
-/* Sorts the greatest size first. */
+/* Sorts the greatest change first. */
 static uint64_t
-rank_key(double change)
+rank_key(const joined_sides *joined, const int64_t *values)
 {
-	return ~px_size_key(change);
+	uint64_t rise = (uint64_t) values[PX_TARGET] - (uint64_t) values[PX_BASE];
+
+	if (joined->is_by_amount)
+		return ~(values[PX_TARGET] >= values[PX_BASE] ? rise : -rise);
+	return ~px_size_key(change_of_share(joined, values));
 }
 
 static int
 compare_equal_changes(uint32_t a, uint32_t b, const void *argument)
 {
-	const px_change *rows = argument;
-	uint64_t a_key = rank_key(rows[a].total_change);
-	uint64_t b_key = rank_key(rows[b].total_change);
+	const joined_sides *joined = argument;
+	const px_change *rows = joined->rows;
+	uint64_t a_key = rank_key(joined, rows[a].total);
+	uint64_t b_key = rank_key(joined, rows[b].total);
 
 	if (a_key != b_key)
 		return a_key < b_key ? -1 : 1;
@@ -80,9 +86,9 @@ rank_changes(px_arena *arena, joined_sides *joined)
 		px_poll(arena->host);
 		row->self_change = change_of_share(joined, row->self);
 		row->total_change = change_of_share(joined, row->total);
-		order[id] = (px_sort_item){rank_key(row->self_change), id};
+		order[id] = (px_sort_item){rank_key(joined, row->self), id};
 	}
-	px_sort(arena, order, count, compare_equal_changes, joined->rows);
+	px_sort(arena, order, count, compare_equal_changes, joined);
 	for (uint32_t i = 0; i < count; i++)
 	{
 		px_poll(arena->host);
@@ -94,12 +100,15 @@ rank_changes(px_arena *arena, joined_sides *joined)
 px_changes
 px_compare_functions(px_arena *arena, const px_selection *sides, px_granularity granularity)
 {
-	joined_sides joined = {.rows = px_alloc(arena, 0, sizeof(px_change))};
+	joined_sides joined = {.rows = px_alloc(arena, 0, sizeof(px_change)), .is_by_amount = true};
 
 	px_dict_init(&joined.signatures, arena);
 	for (int side = 0; side < PX_SIDES; side++)
 		if (sides[side].count > 0)
+		{
 			join_side(arena, &joined, side, px_top_functions(&sides[side], granularity, NULL));
+			joined.is_by_amount &= sides[side].nature != PX_FLOW;
+		}
 	return rank_changes(arena, &joined);
 }
 

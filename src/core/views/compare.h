@@ -25,7 +25,10 @@ typedef struct px_changes
 	bool has_shares;
 } px_changes;
 
-/* The functions of either side, greatest absolute change of self share first. */
+/*
+ * The functions of either side, greatest absolute change of self first: of its share for a flow,
+ * whose amounts depend on how long each side was recorded, and otherwise of its amount.
+ */
 extern px_changes px_compare_functions(px_arena *arena, const px_selection *sides,
 									   px_granularity granularity);
 

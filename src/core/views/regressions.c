@@ -366,7 +366,7 @@ require_power(const search *hunt)
 static px_run
 describe_run(int side, const px_selection *selection)
 {
-	px_run run = {side, *selection};
+	px_run run = {side, *selection, .seconds = (double) selection->duration_us / 1e6};
 
 	for (uint32_t i = 0; i < selection->count; i++)
 	{
@@ -375,7 +375,6 @@ describe_run(int side, const px_selection *selection)
 		/* The samples of a difference may cancel, but each of its stacks stands for at least one.
 		 */
 		run.samples += fmax((double) px_magnitude(series->samples), series->stack_count);
-		run.seconds = fmax(run.seconds, (double) series->duration_us / 1e6);
 	}
 	return run;
 }
@@ -388,17 +387,22 @@ measure_costs(px_arena *arena, const px_regression_query *query)
 		px_select_sides(arena, query->recordings, count, query->event, query->measure);
 	px_run *runs = px_alloc(arena, count, sizeof(px_run));
 	uint32_t run_count = 0;
+	px_per per = query->per;
 
 	if (query->per != PX_PER_SHARE)
 		px_align_units(selections, count);
 	for (uint32_t i = 0; i < count; i++)
 	{
 		px_poll(arena->host);
+
+		/* A level does not grow with the time for which it is watched. */
+		if (selections[i].nature == PX_LEVEL && per != PX_PER_SHARE)
+			per = PX_PER_RECORDING;
 		if (selections[i].count > 0)
 			runs[run_count++] =
 				describe_run(i < query->counts[PX_BASE] ? PX_BASE : PX_TARGET, &selections[i]);
 	}
-	return px_measure_costs(arena, runs, run_count, query->granularity, query->per);
+	return px_measure_costs(arena, runs, run_count, query->granularity, per);
 }
 
 px_regressions
