@@ -11,6 +11,7 @@ import { benchmarks as parse } from "./groups/parse.js";
 import { benchmarks as rollups } from "./groups/rollups.js";
 import { benchmarks as regressions } from "./groups/regressions.js";
 import { benchmarks as scale } from "./groups/scale.js";
+import { benchmarks as selectors } from "./groups/selectors.js";
 import { benchmarks as sizing } from "./groups/sizing.js";
 import { benchmarks as store } from "./groups/store.js";
 import { benchmarks as stored } from "./groups/stored.js";
@@ -31,6 +32,7 @@ const benchmarks = {
   ...heap,
   ...store,
   ...rollups,
+  ...selectors,
   ...upkeep,
   ...regressions,
   ...sizing,

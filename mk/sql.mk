@@ -5,7 +5,7 @@ SQL_FIRST = $(addprefix sql/,$(addsuffix .sql, \
 	profile/merge profile/from_stacks profile/parse profile/views \
 	store/checks store/readiness store/time_ranges store/upload_keys \
 	agents/tasks/ids agents/tasks/expiry agents/android/messages agents/android/relations \
-	agents/hooks store/create_store store/access store/own_policies))
+	agents/hooks store/create_store store/access store/own_policies store/selectors))
 SQL_FUNCTIONS = $(SQL_FIRST) $(filter-out $(SQL_FIRST) sql/upgrades/%, \
 	$(sort $(wildcard sql/*/*.sql sql/agents/*/*.sql)))
 

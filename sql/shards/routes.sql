@@ -25,7 +25,8 @@ BEGIN ATOMIC
 
 		profilex.ingest, profilex.ingest_together, profilex.register_instance,
 
-		_profilex.merge_recordings, _profilex.has_label, profilex.list_profiles,
+		_profilex.merge_recordings, _profilex.series_sums, _profilex.list_choices,
+		profilex.select_recordings, profilex.delete_recordings, _profilex.has_label,
 		profilex.list_services, profilex.list_instances,
 		_profilex.timeline_sums, profilex.service_span,
 

@@ -21,7 +21,10 @@ BEGIN ATOMIC
 	VALUES
 		('granted_services', '{}'::text[], '{}'::text[]),
 		('store_version', '{}', '{}'),
-		('profiles', '{INSERT}', '{DELETE,"UPDATE (is_rolled_up, retry_at)"}'),
+		('profiles', '{INSERT}',
+			'{DELETE,"UPDATE (is_rolled_up, retry_at, rollup_key, is_catalogued)"}'),
+		('sources', '{}', '{INSERT,UPDATE,DELETE}'),
+		('source_labels', '{}', '{INSERT,UPDATE,DELETE}'),
 		('instances', '{INSERT,UPDATE}', '{DELETE}'),
 		('rollups', '{}', '{INSERT,UPDATE,DELETE}'),
 		('retentions', '{}', '{INSERT,UPDATE,DELETE}'),

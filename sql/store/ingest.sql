@@ -28,7 +28,7 @@ COMMENT ON FUNCTION _profilex.check_row_size IS
 -- Every recording enters the store here.  A custom plan would copy the blobs, deaf to a cancel.
 CREATE FUNCTION _profilex.add_recording(
 	service text, instance text, labels jsonb, task_id text, profile profilex.profile,
-	original bytea, upload_key bytea)
+	original bytea, upload_key bytea, file_name text DEFAULT NULL)
 	RETURNS bigint
 	LANGUAGE plpgsql VOLATILE CALLED ON NULL INPUT PARALLEL UNSAFE
 	SET search_path = pg_catalog, pg_temp SET plan_cache_mode = force_generic_plan
@@ -38,11 +38,11 @@ DECLARE
 	start timestamptz;
 BEGIN
 	INSERT INTO profilex.profiles AS p (service, instance, started_at, ended_at, labels, task_id,
-		format, events, profile, original, upload_key)
+		format, events, profile, original, upload_key, file_name)
 	SELECT service, instance, coalesce(i.started_at, now()), coalesce(i.ended_at, now()),
 		labels, task_id, i.format,
 		ARRAY(SELECT DISTINCT e.event COLLATE "C" FROM profilex.events(profile) e ORDER BY 1),
-		profile, original, upload_key
+		profile, original, upload_key, file_name
 	FROM profilex.info(profile) i
 	-- Nothing of the current hour has expired, so a punctual upload pays for no search.
 	WHERE CASE WHEN i.started_at < _profilex.bucket_start('hour', now())
@@ -76,7 +76,8 @@ CREATE FUNCTION profilex.ingest(
 	unit text DEFAULT NULL,
 	period_ns bigint DEFAULT NULL,
 	duration interval DEFAULT NULL,
-	upload_id text DEFAULT NULL)
+	upload_id text DEFAULT NULL,
+	file_name text DEFAULT NULL)
 	RETURNS bigint
 	LANGUAGE plpgsql VOLATILE CALLED ON NULL INPUT PARALLEL UNSAFE COST 10000
 	SET search_path = pg_catalog, pg_temp SET plan_cache_mode = force_generic_plan
@@ -89,11 +90,12 @@ DECLARE
 BEGIN
 	IF _profilex.must_route() THEN
 		RETURN profilex_shards.ingest(service, data, service, instance, labels, started_at, format,
-			keep_original, jfr_labels, event, unit, period_ns, duration, upload_id);
+			keep_original, jfr_labels, event, unit, period_ns, duration, upload_id, file_name);
 	END IF;
 	PERFORM _profilex.require_insert('profiles'), _profilex.check_name('service', service),
 		CASE WHEN instance <> '' THEN _profilex.check_name('instance', instance) END,
-		_profilex.check_labels(labels);
+		_profilex.check_labels(labels),
+		_profilex.check_size('file_name', octet_length(file_name), 4096);
 	IF data IS NULL THEN
 		RAISE EXCEPTION 'data cannot be null' USING ERRCODE = 'invalid_parameter_value';
 	ELSIF pg_column_size(data) <= octet_length(data) THEN
@@ -119,7 +121,7 @@ BEGIN
 		event, unit, period_ns, extract(epoch FROM duration))
 		|| coalesce(to_jsonb(upload_id), '[]'));
 	id := _profilex.add_recording(service, instance, labels, NULL, parsed,
-		CASE WHEN keep_original THEN data END, key);
+		CASE WHEN keep_original THEN data END, key, nullif(file_name, ''));
 	IF id IS NOT NULL THEN
 		RETURN id;
 	END IF;

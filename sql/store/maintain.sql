@@ -35,6 +35,9 @@ BEGIN
 			FROM _profilex.pending_recordings(service, hour) b;
 	WHEN 'last' THEN
 		RETURN QUERY SELECT 'roll up a day', d.* FROM _profilex.pending_days(service) d;
+		RETURN QUERY SELECT 'update the catalogue', labels, at, row_ids
+			WHERE _profilex.sees_catalogue()
+				AND (isfinite(kept_from) OR _profilex.uncatalogued(service, 1) <> '{}');
 	END CASE;
 	RETURN QUERY SELECT 'delete the expired data', labels, at, row_ids
 		WHERE stage = 'first' AND isfinite(kept_from) OR hour < kept_from;
@@ -67,6 +70,8 @@ BEGIN
 			PERFORM _profilex.roll_up_recordings(service, labels, at, row_ids);
 		WHEN 'roll up a day' THEN
 			PERFORM _profilex.roll_up_hours(service, labels, at, row_ids);
+		WHEN 'update the catalogue' THEN
+			has_more := _profilex.update_catalogue(service);
 		WHEN 'delete the expired data' THEN
 			has_more := _profilex.expire_some(service);
 		END CASE;

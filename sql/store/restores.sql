@@ -14,8 +14,8 @@ BEGIN
 	IF NEW.is_rolled_up AND has_table_privilege('profilex.rollups', 'SELECT') THEN
 		PERFORM _profilex.lock_store_contents();
 		NEW.is_rolled_up := EXISTS (SELECT FROM profilex.rollups r
-			WHERE r.ctid = _profilex.find_rollup(
-					NEW.service, 'hour', NEW.started_at, _profilex.labels_key(NEW.labels))
+			WHERE r.ctid = _profilex.find_rollup(NEW.service, 'hour', NEW.started_at,
+					_profilex.key_of_rollup(NEW.rollup_key, NEW.labels))
 				AND NEW.profile_id = ANY (r.profile_ids)
 				AND array_position(r.upload_keys, NEW.upload_key) IS NOT NULL);
 	ELSE
@@ -46,7 +46,7 @@ BEGIN
 		UPDATE profilex.profiles p SET is_rolled_up = true
 		WHERE p.service = hour.service AND NOT p.is_rolled_up
 			AND p.started_at >= lower(hour.during) AND p.started_at < upper(hour.during)
-			AND _profilex.labels_key(p.labels) = ANY (hour.labels_keys)
+			AND _profilex.key_of_rollup(p.rollup_key, p.labels) = ANY (hour.labels_keys)
 			AND p.profile_id = ANY (hour.ids)
 			AND (p.upload_key IS NULL OR p.upload_key = ANY (hour.upload_keys));
 	END LOOP;
@@ -109,7 +109,7 @@ $$;
 COMMENT ON FUNCTION _profilex.reopen_lost_rollups IS
 	'makes the recordings of a service pending again, if it has lost its rollups';
 
--- A user's policy may hide the hours.  It has no namesake on granted_services.
+-- A user's policy may hide the hours.
 CREATE FUNCTION _profilex.has_lost_history(service text) RETURNS boolean
 	LANGUAGE plpgsql STABLE STRICT PARALLEL SAFE
 	SET search_path = pg_catalog, pg_temp SET enable_seqscan = off SET enable_bitmapscan = off
@@ -120,7 +120,7 @@ BEGIN
 			WHERE e.service = service COLLATE "C" AND NOT e.recordings <@ e.rollups
 				AND NOT EXISTS (SELECT FROM profilex.rollups r
 					WHERE r.service = service COLLATE "C" AND r.has_expired))
-		AND NOT profilex.would_evade_policy('granted_services', 'any');
+		AND NOT _profilex.has_own_policy();
 END
 $$;
 COMMENT ON FUNCTION _profilex.has_lost_history IS

@@ -115,22 +115,27 @@ BEGIN
 
 	WITH deleted AS (
 		DELETE FROM profilex.profiles p WHERE p.ctid = ANY (row_ids)
-		RETURNING p.started_at, p.labels, p.is_rolled_up, p.profile IS NOT NULL AS has_profile),
+		RETURNING p.started_at, p.labels, p.rollup_key, p.is_rolled_up,
+			p.profile IS NOT NULL AS has_profile),
 	hours AS (
 		UPDATE profilex.rollups r SET has_expired = true
 		WHERE NOT r.has_expired AND r.ctid = ANY (ARRAY(
 			SELECT _profilex.find_rollup(service, 'hour', h.hour, h.key)
 			FROM (SELECT DISTINCT _profilex.bucket_start('hour', d.started_at),
-					_profilex.labels_key(d.labels)
+					_profilex.key_of_rollup(d.rollup_key, d.labels)
 				FROM deleted d WHERE d.is_rolled_up) h (hour, key))))
 	SELECT count(*) AS recordings,
 		min(d.started_at) FILTER (WHERE d.has_profile) AS first,
 		max(d.started_at) FILTER (WHERE d.has_profile) AS last,
 		min(d.started_at) FILTER (WHERE d.has_profile AND NOT d.is_rolled_up) AS first_lost,
-		max(d.started_at) FILTER (WHERE d.has_profile AND NOT d.is_rolled_up) AS last_lost
+		max(d.started_at) FILTER (WHERE d.has_profile AND NOT d.is_rolled_up) AS last_lost,
+		tstzrange(min(d.started_at), max(d.started_at), '[]') AS span,
+		count(d.rollup_key) > 0 AS has_dropped
 	INTO gone FROM deleted d;
 	PERFORM _profilex.note_expiry(service, 'hour', gone.first, gone.last),
 		_profilex.note_expiry(service, 'day', gone.first_lost, gone.last_lost);
+	UPDATE profilex.expired_ranges e SET dropped = range_merge(e.dropped, gone.span)
+	WHERE e.service = service COLLATE "C" AND gone.has_dropped;
 	RETURN gone.recordings > 0;
 END
 $$;
@@ -191,18 +196,18 @@ COMMENT ON FUNCTION _profilex.is_expiring IS 'whether this transaction is a step
 
 -- A service that has nothing left is no longer one of all the services.
 CREATE FUNCTION _profilex.expiries(service text)
-	RETURNS TABLE (of_service text, recordings tstzrange, rollups tstzrange)
+	RETURNS TABLE (of_service text, recordings tstzrange, rollups tstzrange, dropped tstzrange)
 	LANGUAGE plpgsql STABLE CALLED ON NULL INPUT PARALLEL SAFE ROWS 10
 	SET search_path = pg_catalog, pg_temp SET enable_seqscan = off SET jit = off
 AS $$
 #variable_conflict use_variable
 BEGIN
 	IF service IS NOT NULL THEN
-		RETURN QUERY SELECT e.service COLLATE "default", e.recordings, e.rollups
+		RETURN QUERY SELECT e.service COLLATE "default", e.recordings, e.rollups, e.dropped
 			FROM profilex.expired_ranges e WHERE e.service = service COLLATE "C";
 		RETURN;
 	END IF;
-	RETURN QUERY SELECT e.service COLLATE "default", e.recordings, e.rollups
+	RETURN QUERY SELECT e.service COLLATE "default", e.recordings, e.rollups, e.dropped
 		FROM profilex.expired_ranges e
 		WHERE NOT e.recordings <@ e.rollups
 			OR (SELECT max(p.started_at) FROM profilex.profiles p WHERE p.service = e.service)

@@ -1,7 +1,7 @@
 /*
  * The triggers that keep rollups true when their recordings change.
  *
- * An hour's rollup is the merge of those recordings of its labels that are marked is_rolled_up, or
+ * An hour's rollup is the merge of those recordings of its key that are marked is_rolled_up, or
  * were so when they expired.  A day's is the merge of the hours that are marked.  A mark changes in
  * the transaction that changes the rollup, so in any snapshot a rollup and the unmarked rows below
  * it hold each recording exactly once.  The unmarked rows are also the pending work: an upload
@@ -22,6 +22,7 @@ CREATE FUNCTION profilex.retract_recording() RETURNS trigger
 AS $$
 DECLARE
 	hours tid[];
+	has_dropped_keys boolean;
 BEGIN
 	IF _profilex.is_expiring() THEN
 		RETURN NULL;
@@ -30,18 +31,21 @@ BEGIN
 		DELETE FROM profilex.rollups r WHERE NOT r.is_day AND NOT r.has_expired;
 		RETURN NULL;
 	ELSIF TG_LEVEL = 'ROW' THEN
-		hours := ARRAY[_profilex.find_rollup(
-			OLD.service, 'hour', OLD.started_at, _profilex.labels_key(OLD.labels))];
+		hours := ARRAY[_profilex.find_rollup(OLD.service, 'hour', OLD.started_at,
+			_profilex.key_of_rollup(OLD.rollup_key, OLD.labels))];
+		has_dropped_keys := OLD.rollup_key IS NOT NULL;
 	ELSIF EXISTS (SELECT FROM deleted d WHERE d.is_rolled_up) THEN
 		hours := ARRAY(
 			SELECT _profilex.find_rollup(h.service, 'hour', h.hour, h.key)
 			FROM (SELECT DISTINCT d.service, _profilex.bucket_start('hour', d.started_at),
-					_profilex.labels_key(d.labels)
+					_profilex.key_of_rollup(d.rollup_key, d.labels)
 				FROM deleted d WHERE d.is_rolled_up) h (service, hour, key));
+		has_dropped_keys :=
+			EXISTS (SELECT FROM deleted d WHERE d.is_rolled_up AND d.rollup_key IS NOT NULL);
 	ELSE
 		RETURN NULL;
 	END IF;
-	PERFORM _profilex.require_rollup_rights();
+	PERFORM _profilex.require_rollup_rights(has_dropped_keys);
 	DELETE FROM profilex.rollups r WHERE r.ctid = ANY (hours) AND NOT r.has_expired;
 	IF TG_OP = 'DELETE' THEN
 		RETURN NULL;
@@ -77,7 +81,7 @@ BEGIN
 	UPDATE profilex.profiles p SET is_rolled_up = false
 	WHERE p.service = service AND p.is_rolled_up
 		AND p.started_at >= lower(during) AND p.started_at < upper(during)
-		AND _profilex.labels_key(p.labels) = ANY (labels_keys);
+		AND _profilex.key_of_rollup(p.rollup_key, p.labels) = ANY (labels_keys);
 	IF was_in_day THEN
 		DELETE FROM profilex.rollups r WHERE r.ctid = ANY (ARRAY(
 			SELECT _profilex.find_rollup(service, 'day', lower(during), key)

@@ -3,6 +3,7 @@
  *
  * Only what has ended is rolled up, or each call would write the current hour and day anew.  A step
  * marks some rows and adds just those that it marked, so its list of work may be out of date.
+ * "labels" are here a rollup's masked labels: see rollup_keys.sql.
  *
  * The statistics never know the newest hour, or a new service.  Left to choose an index, the
  * planner would search all of an hour's rows for each set of labels.  So rows are reached by their
@@ -28,7 +29,7 @@ COMMENT ON FUNCTION _profilex.find_rollup IS 'the ctid of the rollup of an hour 
 
 CREATE FUNCTION _profilex.add_to_rollup(
 	service text, labels jsonb, unit text, at timestamptz, profile profilex.profile,
-	upload_keys bytea[] DEFAULT NULL, profile_ids bigint[] DEFAULT NULL)
+	sample_keys text[], upload_keys bytea[] DEFAULT NULL, profile_ids bigint[] DEFAULT NULL)
 	RETURNS void
 	LANGUAGE plpgsql VOLATILE CALLED ON NULL INPUT PARALLEL UNSAFE
 	SET search_path = pg_catalog, pg_temp
@@ -38,16 +39,19 @@ DECLARE
 	start timestamptz := _profilex.bucket_start(unit, at);
 	is_in_day boolean;
 BEGIN
-	INSERT INTO profilex.rollups AS r
-		(service, labels, during, profile, started_at, is_day, labels_key, upload_keys, profile_ids)
-	VALUES (service, labels, tstzrange(start, _profilex.bucket_end(unit, at)), profile, start,
-		unit = 'day', _profilex.labels_key(labels), upload_keys, profile_ids)
+	INSERT INTO profilex.rollups AS r (service, labels, dropped_keys, sample_keys, during, profile,
+		started_at, is_day, labels_key, upload_keys, profile_ids)
+	VALUES (service, jsonb_strip_nulls(labels), _profilex.masked_keys(labels), sample_keys,
+		tstzrange(start, _profilex.bucket_end(unit, at)), profile, start, unit = 'day',
+		_profilex.labels_key(labels), upload_keys, profile_ids)
 	ON CONFLICT ON CONSTRAINT rollups_pkey DO UPDATE
 		SET profile = profilex.merge(r.profile, profile),
+			sample_keys = CASE WHEN r.sample_keys IS NOT NULL THEN ARRAY(
+				SELECT DISTINCT k COLLATE "C" FROM unnest(r.sample_keys || sample_keys) k ORDER BY 1) END,
 			upload_keys = r.upload_keys || upload_keys, profile_ids = r.profile_ids || profile_ids
 	RETURNING r.is_rolled_up INTO is_in_day;
 	IF is_in_day THEN
-		PERFORM _profilex.add_to_rollup(service, labels, 'day', at, profile);
+		PERFORM _profilex.add_to_rollup(service, labels, 'day', at, profile, NULL);
 	END IF;
 END
 $$;
@@ -90,23 +94,25 @@ CREATE FUNCTION _profilex.pending_recordings(service text, hour timestamptz)
 	SET search_path = pg_catalog, pg_temp SET plan_cache_mode = force_custom_plan SET jit = off
 AS $$
 #variable_conflict use_variable
+DECLARE
+	dropped constant text[] := _profilex.keys_to_drop(service, hour);
 BEGIN
 	RETURN QUERY
 		SELECT b.labels::jsonb, array_agg(b.ctid)
 		FROM (
-			SELECT p.labels::text COLLATE "C" AS labels, p.ctid,
+			SELECT masked::text COLLATE "C" AS labels, p.ctid,
 				sum(greatest(pg_column_size(p.profile), 32 << 10)) OVER in_order >> 26 AS batch
-			FROM profilex.profiles p
+			FROM profilex.profiles p, _profilex.mask_labels(p.labels, dropped) masked
 			WHERE p.service = service COLLATE "C" AND NOT p.is_rolled_up
 				AND p.started_at >= hour AND p.started_at < _profilex.bucket_end('hour', hour)
 				AND (p.retry_at IS NULL OR p.retry_at <= now())
-			WINDOW in_order AS (PARTITION BY p.labels::text COLLATE "C" ORDER BY p.profile_id)) b
+			WINDOW in_order AS (PARTITION BY masked::text COLLATE "C" ORDER BY p.profile_id)) b
 		GROUP BY b.labels, b.batch
 		ORDER BY b.labels, b.batch;
 END
 $$;
 COMMENT ON FUNCTION _profilex.pending_recordings IS
-	'the recordings of an hour that are due to be rolled up, in batches of equal labels';
+	'the recordings of an hour that are due to be rolled up, in batches for one rollup each';
 
 -- A conflict or a full disk may be over by the next call.  Other faults are costly to repeat.
 CREATE FUNCTION _profilex.roll_up_recordings(
@@ -119,15 +125,20 @@ AS $$
 DECLARE
 	rollup_id tid := _profilex.find_rollup(service, 'hour', hour, _profilex.labels_key(labels));
 	during tstzrange := tstzrange(hour, _profilex.bucket_end('hour', hour));
+	dropped text[] := _profilex.masked_keys(labels);
 	batch record;
 BEGIN
 	WITH marked AS (
-		UPDATE profilex.profiles p SET is_rolled_up = true, retry_at = NULL
+		UPDATE profilex.profiles p SET is_rolled_up = true, retry_at = NULL,
+			rollup_key = CASE WHEN dropped <> '{}' THEN _profilex.labels_key(labels) END
 		WHERE p.ctid = ANY (row_ids) AND (p.service = service COLLATE "C"
-			AND p.started_at <@ during AND p.labels = labels AND NOT p.is_rolled_up) IS TRUE
+			AND p.started_at <@ during AND NOT p.is_rolled_up
+			AND _profilex.mask_labels(p.labels, dropped) = labels) IS TRUE
 		RETURNING p.profile_id, p.upload_key, p.profile)
 	SELECT profilex.merge(m.profile) AS profile, array_agg(m.upload_key) AS upload_keys,
-		array_agg(m.profile_id) AS profile_ids
+		array_agg(m.profile_id) AS profile_ids,
+		ARRAY(SELECT DISTINCT l.key COLLATE "C" FROM marked o, _profilex.sample_labels(o.profile) l
+			WHERE NOT labels ? l.key ORDER BY 1) AS sample_keys
 	INTO batch
 	FROM marked m
 	-- Under REPEATABLE READ, ingest cannot see an upload that expired after its snapshot.
@@ -136,7 +147,7 @@ BEGIN
 		WHERE r.ctid = rollup_id AND k IS NOT NULL);
 	IF batch.profile IS NOT NULL THEN
 		PERFORM _profilex.add_to_rollup(service, labels, 'hour', hour, batch.profile,
-			batch.upload_keys, batch.profile_ids);
+			batch.sample_keys, batch.upload_keys, batch.profile_ids);
 	END IF;
 EXCEPTION
 	WHEN transaction_rollback OR lock_not_available OR disk_full THEN
@@ -144,7 +155,8 @@ EXCEPTION
 	WHEN OTHERS THEN
 		UPDATE profilex.profiles p SET retry_at = now() + '1 hour'
 		WHERE p.ctid = ANY (row_ids) AND (p.service = service COLLATE "C"
-			AND p.started_at <@ during AND p.labels = labels AND NOT p.is_rolled_up) IS TRUE;
+			AND p.started_at <@ during AND NOT p.is_rolled_up
+			AND _profilex.mask_labels(p.labels, dropped) = labels) IS TRUE;
 		PERFORM _profilex.warn_of_step(
 			format('roll up the hour from %s', hour), service, SQLSTATE, SQLERRM);
 END
@@ -161,7 +173,8 @@ DECLARE
 	kept_from timestamptz := (_profilex.retention_limits(service)).rollups;
 BEGIN
 	RETURN QUERY
-		SELECT r.labels, _profilex.bucket_start('day', r.started_at), array_agg(r.ctid)
+		SELECT _profilex.with_masked_keys(r.labels, r.dropped_keys),
+			_profilex.bucket_start('day', r.started_at), array_agg(r.ctid)
 		FROM profilex.rollups r
 		WHERE r.service = service COLLATE "C" AND NOT r.is_day AND NOT r.is_rolled_up
 			AND r.started_at >= kept_from AND r.started_at < _profilex.bucket_start('day', now())
@@ -180,16 +193,17 @@ AS $$
 #variable_conflict use_variable
 DECLARE
 	during tstzrange := tstzrange(day, _profilex.bucket_end('day', day));
+	key bytea := _profilex.labels_key(labels);
 	merged profilex.profile;
 BEGIN
 	WITH marked AS (
 		UPDATE profilex.rollups r SET is_rolled_up = true, retry_at = NULL
 		WHERE r.ctid = ANY (row_ids) AND (r.service = service COLLATE "C" AND NOT r.is_day
-			AND r.started_at <@ during AND r.labels = labels AND NOT r.is_rolled_up) IS TRUE
+			AND r.started_at <@ during AND r.labels_key = key AND NOT r.is_rolled_up) IS TRUE
 		RETURNING r.profile)
 	SELECT profilex.merge(m.profile) INTO merged FROM marked m;
 	IF merged IS NOT NULL THEN
-		PERFORM _profilex.add_to_rollup(service, labels, 'day', day, merged);
+		PERFORM _profilex.add_to_rollup(service, labels, 'day', day, merged, NULL);
 	END IF;
 EXCEPTION
 	WHEN transaction_rollback OR lock_not_available OR disk_full THEN
@@ -197,7 +211,7 @@ EXCEPTION
 	WHEN OTHERS THEN
 		UPDATE profilex.rollups r SET retry_at = now() + '1 hour'
 		WHERE r.ctid = ANY (row_ids) AND (r.service = service COLLATE "C" AND NOT r.is_day
-			AND r.started_at <@ during AND r.labels = labels AND NOT r.is_rolled_up) IS TRUE;
+			AND r.started_at <@ during AND r.labels_key = key AND NOT r.is_rolled_up) IS TRUE;
 		PERFORM _profilex.warn_of_step(
 			format('roll up the day from %s', day), service, SQLSTATE, SQLERRM);
 END

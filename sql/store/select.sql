@@ -1,29 +1,102 @@
 -- Recordings out of the store: merged, or as rows.
 
--- EXECUTE gets parallel workers, and drops the filters that are NULL.  The JIT would only cost.
-CREATE FUNCTION _profilex.merge_recordings(
-	service text, during tstzrange, labels jsonb, instance text)
+CREATE FUNCTION _profilex.merge_event_step(internal, profilex.profile, text) RETURNS internal
+	AS 'MODULE_PATHNAME', 'profilex_merge_step'
+	LANGUAGE C IMMUTABLE CALLED ON NULL INPUT PARALLEL SAFE COST 10000;
+COMMENT ON FUNCTION _profilex.merge_event_step IS 'transition function of the aggregate merge_event';
+
+CREATE AGGREGATE _profilex.merge_event(profile profilex.profile, event text) (
+	SFUNC = _profilex.merge_event_step,
+	STYPE = internal,
+	SSPACE = 1048576,
+	COMBINEFUNC = profilex.merge_combine,
+	SERIALFUNC = profilex.merge_serialize,
+	DESERIALFUNC = profilex.merge_deserialize,
+	FINALFUNC = profilex.merge_final,
+	PARALLEL = SAFE
+);
+COMMENT ON AGGREGATE _profilex.merge_event(profilex.profile, text) IS
+	'merge, of one event alone; NULL is all';
+
+-- Without times on its samples a recording cannot be cut, and goes by its start as in any merge.
+CREATE FUNCTION _profilex.cut_recording(selector text, during tstzrange, event text)
 	RETURNS profilex.profile
+	LANGUAGE plpgsql STABLE CALLED ON NULL INPUT PARALLEL SAFE COST 10000
+	SET search_path = pg_catalog, pg_temp SET plan_cache_mode = force_custom_plan SET jit = off
+AS $$
+#variable_conflict use_variable
+DECLARE
+	service constant text := _profilex.pinned_value(selector, 'service_name');
+BEGIN
+	RETURN (
+		SELECT _profilex.selected_part(selector, p.service, p.instance, p.profile_id, p.task_id,
+			p.labels, p.profile, CASE WHEN has_times THEN nullif(during, '(,)') END, event)
+		FROM profilex.profiles p, _profilex.has_times(p.profile) has_times
+		WHERE (service IS NULL OR p.service = service COLLATE "C")
+			AND p.profile_id = _profilex.pinned_id(selector)
+			AND coalesce(during, '(,)') && tstzrange(p.started_at,
+				greatest(p.started_at, CASE WHEN has_times THEN p.ended_at END), '[]')
+			AND _profilex.has_match(
+				selector, p.service, p.instance, p.profile_id, p.task_id, p.labels, p.profile));
+END
+$$;
+COMMENT ON FUNCTION _profilex.cut_recording IS
+	'the selected samples of the recording that a selector names by its id';
+
+/*
+ * A recording may count though none of its samples is selected, so the merge does not tell whether
+ * anything was.  EXECUTE gets parallel workers, and drops the filters that are NULL.
+ */
+CREATE FUNCTION _profilex.merge_recordings(
+	selector text, during tstzrange, labels jsonb, event text,
+	OUT profile profilex.profile, OUT has_match boolean)
 	LANGUAGE plpgsql STABLE CALLED ON NULL INPUT PARALLEL SAFE COST 10000
 	SET search_path = pg_catalog, pg_temp SET jit = off
 AS $$
 DECLARE
+	of_row constant text := '$1, p.service, p.instance, p.profile_id, p.task_id, p.labels, p.profile';
 	plan record;
-	merged profilex.profile;
 BEGIN
 	IF _profilex.must_route() THEN
-		RETURN (SELECT profilex.merge(p)
-			FROM profilex_shards.merge_recordings(service, service, during, labels, instance) p);
+		SELECT CASE count(m.profile) WHEN 1 THEN (array_agg(m.profile) FILTER (WHERE m.has_match))[1]
+			ELSE profilex.merge(m.profile) END, bool_or(m.has_match)
+		INTO profile, has_match
+		FROM profilex_shards.merge_recordings(
+			_profilex.route_of(selector), selector, during, labels, event) m;
+		RETURN;
 	END IF;
 	PERFORM _profilex.require_store();
-	plan := _profilex.plan_parts(service, during, labels, instance, 'day');
-	EXECUTE format('SELECT profilex.merge(p.profile) FROM (%s) p', plan.query) INTO merged
-		USING service, during, labels, instance, plan.hours, plan.days;
-	RETURN merged;
+	plan := _profilex.plan_parts(selector, during, labels, NULL, 'day');
+	IF _profilex.pinned_id(selector) IS NOT NULL THEN
+		profile := _profilex.cut_recording(selector, during, event);
+		has_match := profile IS NOT NULL;
+		RETURN;
+	END IF;
+	EXECUTE format('SELECT _profilex.merge_event(_profilex.selected_part(%s), $8) FROM (%s) p',
+			of_row, plan.query)
+		INTO profile
+		USING selector, during, labels, plan.hours, plan.days, plan.unserved, plan.unserved_hours,
+			event;
+	has_match := EXISTS (SELECT FROM profilex.events(profile) e WHERE e.samples <> 0);
+	IF profile IS NOT NULL AND NOT has_match THEN
+		EXECUTE format('SELECT EXISTS (SELECT FROM (%s) p WHERE _profilex.has_match(%s))',
+				plan.query, of_row)
+			INTO has_match
+			USING selector, during, labels, plan.hours, plan.days, plan.unserved, plan.unserved_hours;
+	END IF;
 END
 $$;
 COMMENT ON FUNCTION _profilex.merge_recordings IS
 	'the merge of some recordings, from their rollups where it can';
+
+CREATE FUNCTION profilex.select_profile(
+	selector text, during tstzrange DEFAULT NULL, event text DEFAULT NULL)
+	RETURNS profilex.profile
+	LANGUAGE sql STABLE CALLED ON NULL INPUT PARALLEL SAFE COST 10000
+	RETURN (SELECT m.profile FROM _profilex.merge_recordings(selector, during, NULL, event) m
+		WHERE m.has_match);
+COMMENT ON FUNCTION profilex.select_profile IS
+	'the merge of what a selector matches, among the recordings that start in a range';
 
 CREATE FUNCTION _profilex.has_label(service text, key text) RETURNS boolean
 	LANGUAGE plpgsql STABLE CALLED ON NULL INPUT PARALLEL SAFE
@@ -42,7 +115,8 @@ BEGIN
 		RETURN false;
 	END IF;
 	RETURN EXISTS (SELECT FROM profilex.rollups r
-		WHERE (service IS NULL OR r.service = service COLLATE "C") AND r.labels ? key);
+		WHERE (service IS NULL OR r.service = service COLLATE "C")
+			AND (r.labels ? key OR key = ANY (r.dropped_keys)));
 END
 $$;
 COMMENT ON FUNCTION _profilex.has_label IS 'whether an upload of a service has a label';
@@ -62,7 +136,8 @@ DECLARE
 	key text;
 BEGIN
 	PERFORM _profilex.check_labels(labels);
-	merged := _profilex.merge_recordings(service, during, nullif(labels, '{}'), instance);
+	merged := (_profilex.merge_recordings(
+		_profilex.selector_of(service, instance), during, nullif(labels, '{}'), NULL)).profile;
 
 	-- A label of single samples, given here by mistake, would look like a quiet service.
 	FOR key IN SELECT jsonb_object_keys(labels) WHERE merged IS NULL LOOP
@@ -70,7 +145,7 @@ BEGIN
 			RAISE EXCEPTION 'no upload of the service has the label "%"', key
 				USING ERRCODE = 'invalid_parameter_value',
 					HINT = 'These labels are the ones given to ingest. For the labels of single '
-						'samples, apply profilex.slice() to the rows of profilex.profiles.';
+						'samples, use profilex.select_profile().';
 		END IF;
 	END LOOP;
 	RETURN merged;
@@ -79,27 +154,46 @@ $$;
 COMMENT ON FUNCTION profilex.service_profile IS
 	'the merge of the recordings that start in a range, of one service or of all';
 
-CREATE FUNCTION profilex.list_profiles(service text, during tstzrange DEFAULT NULL)
-	RETURNS SETOF profilex.profile_row
+CREATE FUNCTION profilex.select_recordings(
+	selector text, during tstzrange DEFAULT NULL, allow_expired boolean DEFAULT false)
+	RETURNS TABLE (service text, profile_id bigint, instance text, started_at timestamptz,
+		ended_at timestamptz, received_at timestamptz, labels jsonb, task_id text, format text,
+		events text[], profile profilex.profile, original bytea, file_name text)
 	LANGUAGE plpgsql STABLE CALLED ON NULL INPUT PARALLEL SAFE
-	SET search_path = pg_catalog, pg_temp SET plan_cache_mode = force_custom_plan
+	SET search_path = pg_catalog, pg_temp SET jit = off
 AS $$
-#variable_conflict use_variable
 BEGIN
 	IF _profilex.must_route() THEN
-		RETURN QUERY SELECT * FROM profilex_shards.list_profiles(service, service, during) p
+		RETURN QUERY SELECT * FROM profilex_shards.select_recordings(
+				_profilex.route_of(selector), selector, during, allow_expired) p
 			ORDER BY p.started_at DESC, p.profile_id DESC;
 		RETURN;
 	END IF;
-	PERFORM _profilex.require_store();
+	PERFORM _profilex.require_store(),
+		CASE WHEN allow_expired IS NOT TRUE THEN _profilex.check_not_expired(selector, during) END;
+	RETURN QUERY EXECUTE format($query$
+		SELECT service, profile_id, instance, started_at, ended_at, received_at, labels, task_id,
+			format, events, profile, original, file_name
+		FROM profilex.profiles
+		WHERE started_at BETWEEN _profilex.first_instant($2) AND _profilex.last_instant($2) AND %s
+			AND _profilex.has_match($1, service, instance, profile_id, task_id, labels, profile)
+		ORDER BY started_at DESC, profile_id DESC$query$, _profilex.indexed_conditions())
+		USING selector, during;
+END
+$$;
+COMMENT ON FUNCTION profilex.select_recordings IS
+	'the recordings that start in a range and in which a selector matches, newest first';
+
+CREATE FUNCTION profilex.list_profiles(service text, during tstzrange DEFAULT NULL)
+	RETURNS SETOF profilex.profile_row
+	LANGUAGE plpgsql STABLE CALLED ON NULL INPUT PARALLEL SAFE SET search_path = pg_catalog, pg_temp
+AS $$
+#variable_conflict use_variable
+BEGIN
 	RETURN QUERY
 		SELECT p.service, p.profile_id, p.instance, p.started_at, p.ended_at, p.received_at,
 			p.labels, p.task_id, p.format, p.events, p.profile, p.original
-		FROM profilex.profiles p
-		WHERE (service IS NULL OR p.service = service COLLATE "C")
-			AND p.started_at
-				BETWEEN _profilex.first_instant(during) AND _profilex.last_instant(during)
-		ORDER BY p.started_at DESC, p.profile_id DESC;
+		FROM profilex.select_recordings(_profilex.selector_of(service), during, true) p;
 END
 $$;
 COMMENT ON FUNCTION profilex.list_profiles IS 'the recordings that start in a range, newest first';

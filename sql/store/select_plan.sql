@@ -3,86 +3,78 @@
  *
  *		| recordings | hours |        days        | hours | recordings |
  *
- * and, within the hours and days, whatever is not yet rolled up.  The functions here are STABLE,
- * so they see the marks, the rollups and what has expired in one snapshot.
+ * and, within the hours and days, whatever is not yet rolled up, or was rolled up without a key
+ * that the question names.  The functions here are STABLE, so they see the marks, the rollups and
+ * what has expired in one snapshot.
  */
 
--- "hours" is the part of "during" that rollups will answer.
-CREATE FUNCTION _profilex.check_not_expired(
-	service text, during tstzrange, labels jsonb, hours tstzrange, sees_rollups boolean)
-	RETURNS void
+/*
+ * A rollup of 0.1.0 does not say which keys its samples had.  It is taken to have none that is known
+ * only as a label of uploads.
+ */
+CREATE FUNCTION _profilex.is_upload_key(service text, key text) RETURNS boolean
+	LANGUAGE plpgsql STABLE STRICT PARALLEL SAFE
+	SET search_path = pg_catalog, pg_temp SET plan_cache_mode = force_custom_plan SET jit = off
+AS $$
+#variable_conflict use_variable
+BEGIN
+	IF _profilex.sees_catalogue() THEN
+		IF EXISTS (SELECT FROM profilex.source_labels l
+			WHERE l.service = service COLLATE "C" AND l.key = key COLLATE "C")
+		THEN
+			RETURN false;
+		END IF;
+	END IF;
+	RETURN EXISTS (SELECT FROM profilex.rollups r
+		WHERE r.service = service COLLATE "C" AND (r.labels ? key OR key = ANY (r.dropped_keys)));
+END
+$$;
+COMMENT ON FUNCTION _profilex.is_upload_key IS
+	'whether a service''s uploads have this key, and its samples are not known to';
+
+CREATE FUNCTION _profilex.find_unserved(
+	selector text, hours tstzrange, labels jsonb, keys text[],
+	OUT services text[], OUT spans tstzrange[])
 	LANGUAGE plpgsql STABLE CALLED ON NULL INPUT PARALLEL SAFE
-	SET search_path = pg_catalog, pg_temp SET plan_cache_mode = force_custom_plan
+	SET search_path = pg_catalog, pg_temp SET plan_cache_mode = force_custom_plan SET jit = off
 AS $$
 #variable_conflict use_variable
 DECLARE
-	believable constant tstzrange := '[2000-01-01 00:00+00,)';
-	expired record;
-	needed tstzrange;
+	service constant text := _profilex.pinned_value(selector, 'service_name');
 BEGIN
-	-- A role with no grant needs no further privilege for as long as nothing has expired.
-	IF NOT sees_rollups AND pg_relation_size('profilex.expired_ranges') = 0 THEN
-		RETURN;
-	END IF;
-
-	-- A policy that shows it further services does not show it what they have lost.
-	IF profilex.would_evade_policy('expired_ranges', 'permissive') THEN
-		IF NOT profilex.caller_services('reader') && ARRAY[coalesce(service, ''), '']
-			AND pg_relation_size('profilex.expired_ranges') > 0
-		THEN
-			RAISE EXCEPTION 'permission denied to see which recordings have expired'
-				USING ERRCODE = 'insufficient_privilege',
-					DETAIL = 'A permissive policy on profilex.profiles applies to this role, and '
-						'profilex.expired_ranges has none of that name.';
-		END IF;
-	END IF;
-
-	-- Only a wrong clock dates a recording before 2000.  Its loss is no gap in all time.
-	during := coalesce(during, '(,)');
-	IF _profilex.first_instant(during) = '-infinity' AND during @> lower(believable) THEN
-		during := during * believable;
-	END IF;
-	FOR expired IN
-		SELECT e.of_service COLLATE "C" AS service, e.recordings, e.rollups
-		FROM _profilex.expiries(service) e WHERE e.recordings && during OR e.rollups && during
-	LOOP
-		IF expired.rollups && during THEN
-			RAISE EXCEPTION 'part of the range has expired in service "%"', expired.service
-				USING ERRCODE = 'no_data_found',
-					HINT = format('Ask for a range that starts at %s or later.',
-						upper(expired.rollups));
-		ELSIF sees_rollups THEN
-			IF _profilex.has_lost_history(expired.service) THEN
-				RAISE EXCEPTION 'the rollups of expired recordings are missing in service "%"',
-					expired.service
-					USING ERRCODE = 'no_data_found',
-						HINT = format('Restore the rows of profilex.rollups, or ask for a range '
-							'that starts at %s or later.', upper(expired.recordings));
-			END IF;
-		END IF;
-		FOR needed IN
-			SELECT unnest(multirange(during * expired.recordings) - multirange(hours))
-		LOOP
-			IF sees_rollups THEN
-				CONTINUE WHEN NOT EXISTS (SELECT FROM profilex.rollups r
-					WHERE r.service = expired.service AND r.has_expired
-						AND r.started_at BETWEEN _profilex.bucket_start('hour', lower(needed))
-							AND _profilex.last_instant(needed)
-						AND (labels IS NULL OR r.labels @> labels));
-			END IF;
-			RAISE EXCEPTION 'the recordings that this needs have expired in service "%"',
-				expired.service
-				USING ERRCODE = 'no_data_found',
-					HINT = format(CASE WHEN sees_rollups
-						THEN 'Before %s there are only whole UTC hours, of all instances together.'
-						ELSE 'Before %s there are only rollups, which this role cannot use.' END,
-						upper(expired.recordings));
-		END LOOP;
-	END LOOP;
+	WITH shapes AS MATERIALIZED (
+		SELECT r.service, r.labels, r.dropped_keys, r.sample_keys,
+			min(r.started_at) AS first, max(upper(r.during)) AS last
+		FROM profilex.rollups r
+		WHERE (service IS NULL OR r.service = service COLLATE "C") AND NOT r.is_day
+			AND r.started_at >= lower(hours) AND r.started_at < upper(hours)
+			AND NOT (r.labels ?& keys AND (labels IS NULL OR r.labels @> labels))
+			AND (labels IS NULL OR r.labels @> (labels - r.dropped_keys))
+			AND _profilex.may_match(selector, r.service, NULL, NULL, NULL, r.labels)
+		GROUP BY 1, 2, 3, 4)
+	SELECT array_agg(u.service), array_agg(u.span) INTO services, spans
+	FROM (
+		SELECT s.service, tstzrange(min(s.first), max(s.last)) AS span FROM shapes s
+		WHERE labels ?| s.dropped_keys OR keys && s.dropped_keys
+			OR coalesce(keys && s.sample_keys, EXISTS (SELECT FROM unnest(keys) k
+				WHERE NOT s.labels ? k AND NOT _profilex.is_upload_key(s.service, k)))
+		GROUP BY s.service) u;
 END
 $$;
-COMMENT ON FUNCTION _profilex.check_not_expired IS
-	'fails if an answer would lack recordings or rollups that have expired';
+COMMENT ON FUNCTION _profilex.find_unserved IS
+	'the services whose rollups have lost a key that a question needs, and in which hours';
+
+-- Of the selector $1.  The planner works them out, and so keeps just those that it can use.
+CREATE FUNCTION _profilex.indexed_conditions() RETURNS text
+	LANGUAGE sql IMMUTABLE PARALLEL SAFE
+	RETURN $$
+		(_profilex.pinned_value($1, 'service_name') IS NULL
+			OR service = _profilex.pinned_value($1, 'service_name') COLLATE "C")
+		AND (_profilex.pinned_id($1) IS NULL OR profile_id = _profilex.pinned_id($1))
+		AND (coalesce(_profilex.pinned_value($1, 'task_id'), '') = ''
+			OR task_id = _profilex.pinned_value($1, 'task_id') COLLATE "C")$$;
+COMMENT ON FUNCTION _profilex.indexed_conditions IS
+	'what a query on profiles can ask of an index, for a selector';
 
 /*
  * A scan of profiles or rollups for each condition, so that each is one range of an index.  The
@@ -94,8 +86,10 @@ CREATE FUNCTION _profilex.scan_each(on_profiles text[], on_rollups text[]) RETUR
 AS $$
 DECLARE
 	shared constant text := 'SELECT %s AS scan, service, labels, started_at, is_rolled_up, profile';
-	of_profiles constant text := shared || ', instance, false AS is_day FROM profilex.profiles';
-	of_rollups constant text := shared || ', NULL::text COLLATE "C", is_day FROM profilex.rollups';
+	of_profiles constant text := shared
+		|| ', instance, profile_id, task_id, rollup_key, false AS is_day FROM profilex.profiles';
+	of_rollups constant text := shared || ', NULL::text COLLATE "C", NULL::bigint, '
+		'NULL::text COLLATE "C", NULL::bytea, is_day FROM profilex.rollups';
 BEGIN
 	RETURN (
 		SELECT format('(%s) s WHERE CASE scan %s END',
@@ -110,52 +104,73 @@ COMMENT ON FUNCTION _profilex.scan_each IS
 	'the FROM and WHERE of a query for the rows that meet some conditions';
 
 /*
- * The query gives started_at and profile.  Its parameters are service, during, labels, instance,
- * hours and days.  It is text because only as part of its reader's query can it run in parallel.
+ * The query gives started_at and the arguments of has_match.  Its parameters are selector, during,
+ * labels, and then the other results here.  It is text because only as part of its reader's query
+ * can it run in parallel.  "labels" are ones that the upload itself must have.
  */
 CREATE FUNCTION _profilex.plan_parts(
-	service text, during tstzrange, labels jsonb, instance text, largest_unit text,
-	OUT query text, OUT hours tstzrange, OUT days tstzrange)
+	selector text, during tstzrange, labels jsonb, group_by text[], largest_unit text,
+	OUT query text, OUT hours tstzrange, OUT days tstzrange,
+	OUT unserved text[], OUT unserved_hours tstzrange[])
 	LANGUAGE plpgsql STABLE CALLED ON NULL INPUT PARALLEL SAFE SET search_path = pg_catalog, pg_temp
 AS $$
 DECLARE
-	sees_rollups boolean := has_table_privilege('profilex.rollups', 'SELECT')
-		AND NOT profilex.would_evade_policy('rollups', 'any');
+	keys constant text[] := array_remove(
+		array_remove(_profilex.selector_keys(selector) || group_by, 'service_name'), NULL);
 	in_range constant text :=
 		'started_at BETWEEN _profilex.first_instant($2) AND _profilex.last_instant($2)';
-	in_hours constant text := 'started_at >= lower($5) AND started_at < upper($5)';
-	in_days constant text := 'started_at >= lower($6) AND started_at < upper($6)';
+	in_hours constant text := 'started_at >= lower($4) AND started_at < upper($4)';
+	in_days constant text := 'started_at >= lower($5) AND started_at < upper($5)';
+	is_unserved constant text := '(started_at <@ $7[array_position($6, service)])';
 	on_profiles text[] := ARRAY[in_range];
 	on_rollups text[] := '{}';
-	without_rollups text[];
+	rereads text[];
 BEGIN
-	hours := CASE WHEN sees_rollups AND instance IS NULL AND largest_unit IS NOT NULL
+	hours := CASE WHEN _profilex.sees_rollups() AND largest_unit IS NOT NULL
+			AND NOT keys && _profilex.column_keys()
 		THEN _profilex.whole_buckets('hour', during) ELSE 'empty' END;
-	days := CASE largest_unit WHEN 'day' THEN _profilex.whole_buckets('day', hours) ELSE 'empty' END;
-	PERFORM _profilex.check_not_expired(service, during, labels, hours, sees_rollups);
+	IF NOT isempty(hours) AND (keys <> '{}' OR labels IS NOT NULL) THEN
+		SELECT * INTO unserved, unserved_hours
+		FROM _profilex.find_unserved(selector, hours, labels, keys);
+	END IF;
+	days := CASE WHEN largest_unit = 'day' AND unserved IS NULL
+		THEN _profilex.whole_buckets('day', hours) ELSE 'empty' END;
+	PERFORM _profilex.check_not_expired(selector, during, labels, hours, unserved, unserved_hours);
 
 	IF NOT isempty(hours) THEN
 		on_profiles := ARRAY[
-			in_range || ' AND started_at < lower($5)',
-			in_range || ' AND started_at >= upper($5)',
+			in_range || ' AND started_at < lower($4)',
+			in_range || ' AND started_at >= upper($4)',
 			in_hours || ' AND NOT is_rolled_up'];
 		on_rollups := ARRAY[in_hours || ' AND NOT is_day'];
-		without_rollups := _profilex.services_without_rollups(service);
-		IF without_rollups <> '{}' THEN
-			on_profiles := on_profiles || format('%s AND is_rolled_up AND service = ANY (%L)',
-				in_hours, without_rollups);
+
+		-- Recordings that are marked, though their rollups are lost, hidden, or of no use here.
+		rereads := ARRAY(SELECT format('service = ANY (%L)', lost)
+			FROM _profilex.services_without_rollups(
+				_profilex.pinned_value(selector, 'service_name')) lost WHERE lost <> '{}');
+		IF _profilex.has_own_policy() THEN
+			rereads := array_append(rereads, 'rollup_key IS NOT NULL');
+		END IF;
+		IF unserved IS NOT NULL THEN
+			rereads := rereads || is_unserved;
+			on_rollups[1] := format('%s AND %s IS NOT TRUE', on_rollups[1], is_unserved);
+		END IF;
+		IF rereads <> '{}' THEN
+			on_profiles := on_profiles
+				|| format('%s AND is_rolled_up AND (%s)', in_hours, array_to_string(rereads, ' OR '));
 		END IF;
 	END IF;
 	IF NOT isempty(days) THEN
 		on_rollups := ARRAY[
-			in_hours || ' AND NOT is_day AND started_at < lower($6)',
-			in_hours || ' AND NOT is_day AND started_at >= upper($6)',
+			in_hours || ' AND NOT is_day AND started_at < lower($5)',
+			in_hours || ' AND NOT is_day AND started_at >= upper($5)',
 			in_days || ' AND NOT is_day AND NOT is_rolled_up',
 			in_days || ' AND is_day'];
 	END IF;
-	query := 'SELECT started_at, profile FROM ' || _profilex.scan_each(on_profiles, on_rollups)
-		|| ' AND ($1 IS NULL OR service = $1 COLLATE "C") AND ($3 IS NULL OR labels @> $3)'
-		' AND ($4 IS NULL OR instance = $4 COLLATE "C")';
+	query := format('SELECT started_at, service, instance, profile_id, task_id, labels, profile '
+			'FROM %s AND %s AND ($3 IS NULL OR labels @> $3) '
+			'AND _profilex.may_match($1, service, instance, profile_id, task_id, labels)',
+		_profilex.scan_each(on_profiles, on_rollups), _profilex.indexed_conditions());
 END
 $$;
 COMMENT ON FUNCTION _profilex.plan_parts IS

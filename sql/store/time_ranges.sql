@@ -47,3 +47,20 @@ BEGIN
 END
 $$;
 COMMENT ON FUNCTION _profilex.whole_buckets IS 'the hours or days that lie within a range';
+
+CREATE FUNCTION _profilex.largest_unit_in(bucket interval, origin timestamptz) RETURNS text
+	LANGUAGE plpgsql STABLE CALLED ON NULL INPUT PARALLEL SAFE SET search_path = pg_catalog, pg_temp
+AS $$
+BEGIN
+	IF bucket IS NULL OR bucket <= interval '0' OR date_trunc('month', bucket) <> interval '0' THEN
+		RAISE EXCEPTION 'bucket must be a positive interval without months'
+			USING ERRCODE = 'invalid_parameter_value';
+	END IF;
+	RETURN (SELECT u.unit FROM (VALUES ('day', 86400), ('hour', 3600)) u (unit, seconds)
+		WHERE extract(epoch FROM bucket) % u.seconds = 0
+			AND extract(epoch FROM origin) % u.seconds = 0
+		ORDER BY u.seconds DESC LIMIT 1);
+END
+$$;
+COMMENT ON FUNCTION _profilex.largest_unit_in IS
+	'the largest unit that the buckets of date_bin never split; NULL if they split hours';

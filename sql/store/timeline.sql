@@ -9,6 +9,8 @@ CREATE FUNCTION _profilex.timeline_sums(service text, bucket interval, during ts
 AS $$
 #variable_conflict use_variable
 DECLARE
+	selector constant text := _profilex.selector_of(service);
+	origin constant timestamptz := '1970-01-01 00:00+00';
 	plan record;
 BEGIN
 	IF _profilex.must_route() THEN
@@ -16,20 +18,16 @@ BEGIN
 		RETURN;
 	END IF;
 	PERFORM _profilex.require_store();
-	IF bucket IS NULL OR bucket <= interval '0' OR date_trunc('month', bucket) <> interval '0' THEN
-		RAISE EXCEPTION 'bucket must be a positive interval without months'
-			USING ERRCODE = 'invalid_parameter_value';
-	END IF;
-	plan := _profilex.plan_parts(service, during, NULL, NULL, CASE
-		WHEN extract(epoch FROM bucket) % 86400 = 0 THEN 'day'
-		WHEN extract(epoch FROM bucket) % 3600 = 0 THEN 'hour' END);
+	plan := _profilex.plan_parts(
+		selector, during, NULL, NULL, _profilex.largest_unit_in(bucket, origin));
 	RETURN QUERY EXECUTE format($query$
-		SELECT date_bin($7, p.started_at, '1970-01-01 00:00+00'), s.event COLLATE "C",
+		SELECT date_bin($8, p.started_at, $9), s.event COLLATE "C",
 			s.kind COLLATE "C", s.unit COLLATE "C", s.is_level, s.counts_samples, s.ns_per_weight,
 			sum(s.samples), sum(s.weight), sum(s.recordings), sum(s.counted_recordings)
 		FROM (%s) p, _profilex.series(p.profile) s
 		GROUP BY 1, 2, 3, 4, 5, 6, 7$query$, plan.query)
-		USING service, during, NULL::jsonb, NULL::text, plan.hours, plan.days, bucket;
+		USING selector, during, NULL::jsonb, plan.hours, plan.days, plan.unserved,
+			plan.unserved_hours, bucket, origin;
 END
 $$;
 COMMENT ON FUNCTION _profilex.timeline_sums IS

@@ -46,9 +46,10 @@ BEGIN
 		RETURN NULL;
 	END IF;
 	RETURN (SELECT r.profile_ids[array_position(r.upload_keys, upload_key)] FROM profilex.rollups r
-		WHERE r.ctid = _profilex.find_rollup(
-				service, 'hour', started_at, _profilex.labels_key(labels))
-			AND r.has_expired);
+		WHERE r.service = service COLLATE "C" AND NOT r.is_day AND r.has_expired
+			AND r.started_at = _profilex.bucket_start('hour', started_at)
+			AND r.labels <@ labels AND upload_key = ANY (r.upload_keys)
+		LIMIT 1);
 END
 $$;
 COMMENT ON FUNCTION _profilex.find_expired_upload IS

@@ -99,7 +99,7 @@ pay_for_merging(px_profile *profile)
 }
 
 void
-px_merge_add(px_builder *merged, px_profile *profile)
+px_merge_add_event(px_builder *merged, px_profile *profile, const px_text *event)
 {
 	px_importer importer = px_import_start(merged, profile);
 	uint32_t **tables =
@@ -108,15 +108,30 @@ px_merge_add(px_builder *merged, px_profile *profile)
 	pay_for_merging(profile);
 	add_summary(merged->arena->host, &merged->summary, &profile->summary);
 	for (uint32_t series = 0; series < profile->summary.series_count; series++)
-		add_series(&importer, series, tables);
+		if (px_series_belongs_to(&profile->summary.series[series], event))
+			add_series(&importer, series, tables);
+}
+
+px_builder *
+px_merge_start_event(px_arena *arena, px_profile *first, const px_text *event)
+{
+	px_builder *merged = px_builder_create(arena, false);
+
+	px_builder_describe_as(merged, &first->summary);
+	if (event)
+		merged->summary.default_event = PX_EMPTY_TEXT;
+	px_merge_add_event(merged, first, event);
+	return merged;
+}
+
+void
+px_merge_add(px_builder *merged, px_profile *profile)
+{
+	px_merge_add_event(merged, profile, NULL);
 }
 
 px_builder *
 px_merge_start(px_arena *arena, px_profile *first)
 {
-	px_builder *merged = px_builder_create(arena, false);
-
-	px_builder_describe_as(merged, &first->summary);
-	px_merge_add(merged, first);
-	return merged;
+	return px_merge_start_event(arena, first, NULL);
 }

@@ -14,4 +14,8 @@ extern px_builder *px_merge_start(px_arena *arena, px_profile *first);
 /* Keeps no pointer into "profile". */
 extern void px_merge_add(px_builder *merged, px_profile *profile);
 
+/* The same two for the series that belong to one event.  The result then has no default event. */
+extern px_builder *px_merge_start_event(px_arena *arena, px_profile *first, const px_text *event);
+extern void px_merge_add_event(px_builder *merged, px_profile *profile, const px_text *event);
+
 #endif

@@ -58,3 +58,17 @@ px_series_add_recordings(px_host *host, px_series *series, const px_series *othe
 	series->kind_recordings = px_add(host, series->kind_recordings, other->kind_recordings);
 	series->kind_duration_us = px_add(host, series->kind_duration_us, other->kind_duration_us);
 }
+
+/* With a kind goes what its recorder wrote.  Form 1 may have events named like the later kinds. */
+bool
+px_series_belongs_to(const px_series *series, const px_text *event)
+{
+	if (event == NULL)
+		return true;
+	for (px_kind kind = 0; kind < PX_KIND_COUNT; kind++)
+		if (px_text_is(*event, px_kind_name(kind)))
+			return (series->kind == kind &&
+					(series->stands_for_kind || series->role == PX_FOR_NAME_ONLY)) ||
+				   (kind >= PX_KIND_WAIT && px_text_equal(*event, series->event));
+	return px_text_equal_any_case(*event, series->event);
+}

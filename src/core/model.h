@@ -143,6 +143,12 @@ extern int px_series_compare(const px_series *a, const px_series *b);
 /* Whether two series have one name and unit.  Such series are neighbours too. */
 extern bool px_series_same_event(const px_series *a, const px_series *b);
 
+/*
+ * Whether the series belongs to an event as a user names it: a kind, a name in any letter case, or
+ * NULL for any.  No other series has a say, so a merge keeps just what its parts would.
+ */
+extern bool px_series_belongs_to(const px_series *series, const px_text *event);
+
 /* Adds the recordings and durations of "other", by name and by kind. */
 extern void px_series_add_recordings(px_host *host, px_series *series, const px_series *other);
 

@@ -2,10 +2,13 @@
 #include "postgres.h"
 
 #include "catalog/pg_collation.h"
+#include "catalog/pg_type.h"
 #include "common/int.h"
 #include "lib/stringinfo.h"
 #include "regex/regex.h"
+#include "utils/array.h"
 #include "utils/builtins.h"
+#include "utils/rangetypes.h"
 #include "utils/timestamp.h"
 
 #include "core/views/flame.h"
@@ -21,6 +24,52 @@ px_text_argument(FunctionCallInfo fcinfo, int position)
 		return NULL;
 	given = palloc(sizeof(px_text));
 	*given = px_as_text(px_datum_bytes(PG_GETARG_DATUM(position)));
+	return given;
+}
+
+const px_text *
+px_texts_argument(FunctionCallInfo fcinfo, int position, uint32 *count)
+{
+	ArrayType *array;
+	Datum *elements;
+	bool *nulls;
+	int length;
+	px_text *texts;
+
+	*count = 0;
+	if (PG_ARGISNULL(position))
+		return NULL;
+	array = PG_GETARG_ARRAYTYPE_P(position);
+	deconstruct_array(array, ARR_ELEMTYPE(array), -1, false, TYPALIGN_INT, &elements, &nulls,
+					  &length);
+	texts = palloc(length * sizeof(px_text));
+	for (int i = 0; i < length; i++)
+		if (!nulls[i])
+			texts[(*count)++] = px_as_text(px_datum_bytes(elements[i]));
+	return texts;
+}
+
+const px_time_range *
+px_range_argument(FunctionCallInfo fcinfo, int position)
+{
+	const RangeType *range;
+	px_time_range *given;
+	RangeBound lower;
+	RangeBound upper;
+	bool is_empty;
+
+	if (PG_ARGISNULL(position))
+		return NULL;
+	range = PG_GETARG_RANGE_P(position);
+	range_deserialize(lookup_type_cache(RangeTypeGetOid(range), TYPECACHE_RANGE_INFO), range,
+					  &lower, &upper, &is_empty);
+	given = palloc(sizeof(px_time_range));
+	if (is_empty)
+		*given = (px_time_range){PG_INT64_MAX, PG_INT64_MIN};
+	else
+		*given = (px_time_range){lower.infinite ? PG_INT64_MIN : px_datum_time(lower.val),
+								 upper.infinite ? PG_INT64_MAX : px_datum_time(upper.val),
+								 lower.inclusive, upper.inclusive};
 	return given;
 }
 
@@ -121,6 +170,12 @@ px_per_argument(FunctionCallInfo fcinfo, int position)
 	if (position >= PG_NARGS() || PG_ARGISNULL(position))
 		return PX_PER_UNSTATED;
 	return choice_argument(fcinfo, position, "per", choices, lengthof(choices));
+}
+
+px_operator
+px_operator_argument(FunctionCallInfo fcinfo, int position)
+{
+	return choice_argument(fcinfo, position, "operator", px_operator_signs, PX_OPERATOR_COUNT);
 }
 
 const px_group_member *

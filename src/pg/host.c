@@ -4,6 +4,7 @@
 #include <limits.h>
 
 #include "miscadmin.h"
+#include "utils/builtins.h"
 #include "utils/guc.h"
 #include "utils/memutils.h"
 
@@ -14,6 +15,12 @@ PG_MODULE_MAGIC;
 #define KILOBYTES_PER_MB 1024
 #define RETAINED_BYTES (8 * 1024 * 1024)
 
+/* In Prometheus's spelling and in OpenTelemetry's. */
+#define INSTANCE_LABELS \
+	"instance, pod, pod_name, k8s_pod_name, k8s.pod.name, k8s.pod.uid, host, hostname, " \
+	"host_name, host.name, container_id, container.id, pid, process_pid, process.pid, " \
+	"service_instance_id, service.instance.id, __session_id__"
+
 /* Our own, in the class of data exceptions, so that a caller can tell it from every other. */
 #define ERRCODE_TOO_LITTLE_DATA MAKE_SQLSTATE('2', '2', 'X', '0', '1')
 
@@ -23,6 +30,7 @@ static int max_input_size_kb = 512 * KILOBYTES_PER_MB;
 static int max_memory_kb = 2048 * KILOBYTES_PER_MB;
 static int max_frames = 65536;
 static int max_work_millions = 3000;
+static char *instance_labels;
 static uint64 hash_seed;
 
 void
@@ -45,6 +53,10 @@ _PG_init(void)
 		"It is in millions of steps, of about a nanosecond each. "
 		"0 turns the limit off.",
 		&max_work_millions, max_work_millions, 0, INT_MAX, PGC_SUSET, 0, NULL, NULL, NULL);
+	DefineCustomStringVariable("profilex.instance_labels",
+							   "Sets the labels that name an instance, which rollups do not keep.",
+							   "They are separated by commas.", &instance_labels, INSTANCE_LABELS,
+							   PGC_USERSET, 0, NULL, NULL, NULL);
 	MarkGUCPrefixReserved("profilex");
 
 	if (!pg_strong_random(&hash_seed, sizeof(hash_seed)))
@@ -55,6 +67,12 @@ _PG_init(void)
 	 * A query over many small profiles would spend most of its time faulting the same pages in.
 	 */
 	pfree(palloc(RETAINED_BYTES));
+}
+
+/* current_setting would not know the default until this library is loaded. */
+PX_FUNCTION(profilex_instance_labels)
+{
+	PG_RETURN_TEXT_P(cstring_to_text(instance_labels));
 }
 
 static void *

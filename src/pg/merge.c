@@ -5,13 +5,14 @@
 
 #include "core/merge.h"
 #include "core/write.h"
+#include "pg/arguments.h"
 #include "pg/datum.h"
 #include "pg/merge.h"
 #include "pg/type.h"
 
 /* Returns the builder, which is made in "home" if there is none yet. */
 static px_builder *
-add_profile(px_builder *merged, px_scope *home, Datum value)
+add_profile(px_builder *merged, px_scope *home, Datum value, const px_text *event)
 {
 	px_scope *scratch = px_scope_begin();
 	px_profile *profile;
@@ -19,9 +20,9 @@ add_profile(px_builder *merged, px_scope *home, Datum value)
 	scratch->host.memory_used = home->host.memory_used;
 	profile = px_open_datum(scratch, value, PX_READ_PARTS);
 	if (merged)
-		px_merge_add(merged, profile);
+		px_merge_add_event(merged, profile, event);
 	else
-		merged = px_merge_start(&home->arena, profile);
+		merged = px_merge_start_event(&home->arena, profile, event);
 	px_scope_end(scratch);
 	return merged;
 }
@@ -44,11 +45,11 @@ PX_FUNCTION(profilex_merge)
 {
 	px_scope *home = px_scope_in(
 		AllocSetContextCreate(CurrentMemoryContext, "profilex merge", ALLOCSET_DEFAULT_SIZES));
-	px_builder *merged = add_profile(NULL, home, PG_GETARG_DATUM(0));
+	px_builder *merged = add_profile(NULL, home, PG_GETARG_DATUM(0), NULL);
 	Datum value;
 
 	for (int i = 1; i < PG_NARGS(); i++)
-		add_profile(merged, home, PG_GETARG_DATUM(i));
+		add_profile(merged, home, PG_GETARG_DATUM(i), NULL);
 	value = px_builder_datum(merged);
 	px_scope_end(home);
 	return value;
@@ -58,7 +59,8 @@ PX_FUNCTION(profilex_merge)
  * The state is a px_builder, in the aggregate's context itself: a child context for each group
  * would make the memory accounting of a hash aggregate quadratic.
  *
- * This is also the combine function, because a deserialized state is just a profile.
+ * This is also the combine function, because a deserialized state is just a profile.  A third
+ * argument is the one event to merge.
  */
 PX_FUNCTION(profilex_merge_step)
 {
@@ -70,7 +72,7 @@ PX_FUNCTION(profilex_merge_step)
 	if (!PG_ARGISNULL(1))
 		merged = add_profile(
 			merged, merged ? (px_scope *) merged->arena->host : px_scope_in(aggregate_context),
-			PG_GETARG_DATUM(1));
+			PG_GETARG_DATUM(1), PG_NARGS() > 2 ? px_text_argument(fcinfo, 2) : NULL);
 	if (merged == NULL)
 		PG_RETURN_NULL();
 	PG_RETURN_POINTER(merged);

@@ -5,7 +5,6 @@
 #include "regex/regex.h"
 #include "utils/jsonb.h"
 #include "utils/memutils.h"
-#include "utils/rangetypes.h"
 #include "utils/varlena.h"
 
 #include "core/transforms/arithmetic.h"
@@ -137,22 +136,6 @@ PX_FUNCTION(profilex_scale)
 	return return_profile(scope, px_scale(profile_argument(fcinfo, 0, scope), PG_GETARG_FLOAT8(1)));
 }
 
-static px_time_range
-read_range(FunctionCallInfo fcinfo, const RangeType *range)
-{
-	RangeBound lower;
-	RangeBound upper;
-	bool is_empty;
-
-	range_deserialize(range_get_typcache(fcinfo, RangeTypeGetOid(range)), range, &lower, &upper,
-					  &is_empty);
-	if (is_empty)
-		return (px_time_range){PG_INT64_MAX, PG_INT64_MIN};
-	return (px_time_range){lower.infinite ? PG_INT64_MIN : px_datum_time(lower.val),
-						   upper.infinite ? PG_INT64_MAX : px_datum_time(upper.val),
-						   lower.inclusive, upper.inclusive};
-}
-
 static px_text
 json_text(const JsonbValue *string)
 {
@@ -192,17 +175,12 @@ read_labels(px_arena *arena, Jsonb *object, px_sample_filter *filter)
 PX_FUNCTION(profilex_slice)
 {
 	px_sample_filter filter = {0};
-	px_time_range during;
 	px_scope *scope;
 
 	if (PG_ARGISNULL(0))
 		PG_RETURN_NULL();
 	scope = px_scope_begin();
-	if (!PG_ARGISNULL(1))
-	{
-		during = read_range(fcinfo, PG_GETARG_RANGE_P(1));
-		filter.during = &during;
-	}
+	filter.during = px_range_argument(fcinfo, 1);
 	filter.thread = px_pattern_argument(fcinfo, 2, scope);
 	if (!PG_ARGISNULL(3))
 		read_labels(&scope->arena, PG_GETARG_JSONB_P(3), &filter);

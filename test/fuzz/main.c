@@ -27,6 +27,7 @@ static const fuzz_target targets[] = {
 	{"aggregate", fuzz_aggregate, fuzz_mutate_values},
 	{"graphql", fuzz_graphql},
 	{"multipart", fuzz_multipart},
+	{"selector", fuzz_selector},
 };
 
 static const fuzz_target *target;

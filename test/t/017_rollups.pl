@@ -211,7 +211,7 @@ subtest 'a repeat that races with the expiry of the first upload' => sub {
 subtest 'parallel workers' => sub {
 	start_afresh();
 	sql(q{
-		SELECT count(profilex.ingest('main 1', 'wide', '', jsonb_build_object('pod', n::text), '2020-01-01 12:00Z'))
+		SELECT count(profilex.ingest('main 1', 'wide', '', jsonb_build_object('version', n::text), '2020-01-01 12:00Z'))
 		FROM generate_series(1, 400) n;
 		CREATE ROLE team;
 		SELECT profilex.grant_access('team', 'reader', '{wide}'), profilex.set_retention('wide', '1 day', NULL);

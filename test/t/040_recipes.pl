@@ -108,7 +108,7 @@ subtest 'a route' => sub {
 		qr/"spanId" is not a string/, 'an id as a number is an error');
 	like(
 		$recipes->errors('Waiting 3', service => 'web'),
-		qr/no upload .* has the label.*slice/s, 'so is a label that no upload has');
+		qr/no upload .* has the label.*select_profile/s, 'so is a label that no upload has');
 };
 
 $recipes->gives('the export for Go has the CPU profile and no heap', '2210000000|0',

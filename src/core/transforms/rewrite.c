@@ -19,20 +19,31 @@ px_rewrite_start_bare(px_profile *profile, bool keeps_samples)
 }
 
 px_importer
-px_rewrite_start(px_profile *profile, bool keeps_samples)
+px_rewrite_start_event(px_profile *profile, bool keeps_samples, const px_text *event)
 {
 	const px_summary *source = &profile->summary;
 	px_importer importer = px_rewrite_start_bare(profile, keeps_samples);
 	px_builder *builder = importer.builder;
 
+	if (event)
+		builder->summary.default_event = PX_EMPTY_TEXT;
 	for (uint32_t i = 0; i < source->series_count; i++)
 	{
-		uint32_t id = px_builder_series(builder, &source->series[i]);
+		uint32_t id;
 
+		if (!px_series_belongs_to(&source->series[i], event))
+			continue;
+		id = px_builder_series(builder, &source->series[i]);
 		px_series_add_recordings(profile->arena->host, &builder->states[id].series,
 								 &source->series[i]);
 	}
 	return importer;
+}
+
+px_importer
+px_rewrite_start(px_profile *profile, bool keeps_samples)
+{
+	return px_rewrite_start_event(profile, keeps_samples, NULL);
 }
 
 uint32_t
@@ -139,7 +150,8 @@ px_rewrite(px_rewriter *rewriter)
 	if (builder->summary.has_samples)
 		rewriter->context_ids = px_alloc_unset(profile->arena, px_profile_contexts(profile)->count);
 	for (uint32_t series = 0; series < profile->summary.series_count; series++)
-		px_rewrite_series(rewriter, series,
-						  px_builder_series(builder, &profile->summary.series[series]));
+		if (px_series_belongs_to(&profile->summary.series[series], rewriter->event))
+			px_rewrite_series(rewriter, series,
+							  px_builder_series(builder, &profile->summary.series[series]));
 	return builder;
 }

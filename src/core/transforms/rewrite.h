@@ -26,6 +26,8 @@ struct px_rewriter
 	/* If there is a filter, "place" sees only the stacks of the samples that pass it. */
 	bool (*filter)(const px_rewriter *rewriter, const px_sample *sample);
 
+	const px_text *event; /* if px_rewrite_start_event was given one */
+
 	/* Set by px_rewrite. */
 	const px_series *series;
 	uint32_t built; /* how deep the path is still as it was when a stack was last built */
@@ -37,6 +39,10 @@ extern px_importer px_rewrite_start_bare(px_profile *profile, bool keeps_samples
 
 /* The same, with the profile's series but not their stacks. */
 extern px_importer px_rewrite_start(px_profile *profile, bool keeps_samples);
+
+/* The same, for the series that belong to one event.  The result then has no default event. */
+extern px_importer px_rewrite_start_event(px_profile *profile, bool keeps_samples,
+										  const px_text *event);
 
 /* Adds every series of the profile to the builder, and returns that. */
 extern px_builder *px_rewrite(px_rewriter *rewriter);

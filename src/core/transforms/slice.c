@@ -39,7 +39,8 @@ test_contexts(px_profile *profile, const px_sample_filter *filter)
 		const px_context *context = &contexts->items[i];
 
 		px_poll(profile->arena->host);
-		passes[i] = has_labels(profile->arena->host, context, filter) &&
+		passes[i] = (filter->contexts == NULL || filter->contexts[i]) &&
+					has_labels(profile->arena->host, context, filter) &&
 					(threads == NULL || px_name_matches(threads, context->thread_name));
 	}
 	return passes;
@@ -97,7 +98,11 @@ narrow_summary(px_builder *builder, const px_summary *whole, const px_time_range
 px_builder *
 px_slice(px_profile *profile, const px_sample_filter *filter)
 {
-	slicer slice = {{px_rewrite_start(profile, true), px_copy_stack}, {INT64_MIN, INT64_MAX}};
+	slicer slice = {
+		{px_rewrite_start_event(profile, true, filter->event), px_copy_stack,
+		 .event = filter->event},
+		{INT64_MIN, INT64_MAX},
+	};
 
 	if (filter->during)
 	{
@@ -107,7 +112,7 @@ px_slice(px_profile *profile, const px_sample_filter *filter)
 	}
 	if (filter->thread)
 		px_expect_threads(profile);
-	if (filter->during || filter->thread || filter->label_count > 0)
+	if (filter->during || filter->thread || filter->label_count > 0 || filter->contexts)
 	{
 		slice.base.filter = sample_passes;
 		slice.context_passes = test_contexts(profile, filter);

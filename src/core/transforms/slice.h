@@ -20,6 +20,8 @@ typedef struct px_sample_filter
 	const px_pattern *thread;
 	const px_pair *labels; /* in byte order of key, each key once */
 	uint32_t label_count;
+	const bool *contexts; /* a verdict on each of the profile's */
+	const px_text *event;
 } px_sample_filter;
 
 /*

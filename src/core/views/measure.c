@@ -142,6 +142,20 @@ warn_of_unlike_periods(px_side_list sides)
 				all.first_period->period_ns, all.unlike_period->period_ns);
 }
 
+bool
+px_can_measure(px_selection *selection, px_measure measure)
+{
+	likeness all = likeness_of((px_side_list){selection, selection + 1});
+
+	if (measure == PX_MEASURE_NANOSECONDS)
+		return all.have_times;
+	if (measure == PX_MEASURE_WEIGHT)
+		return all.unlike_unit == NULL;
+	if (measure == PX_MEASURE_DEFAULT || measure == PX_MEASURE_SUM)
+		return all.have_times || (all.unlike_unit == NULL && all.unlike_period == NULL);
+	return true;
+}
+
 /* Sides that cannot be brought to one unit still have one each, which is enough for shares. */
 void
 px_apply_measure(px_side_list sides, px_measure measure)

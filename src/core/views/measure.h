@@ -1,4 +1,4 @@
-/* Deciding which weights may be added, and in what unit.  For selection.c. */
+/* Deciding which weights may be added, and in what unit. */
 #ifndef PX_MEASURE_H
 #define PX_MEASURE_H
 
@@ -16,6 +16,9 @@ typedef struct px_side_list
 
 /* Settles each side's measure and the factors of its series, or fails. */
 extern void px_apply_measure(px_side_list sides, px_measure measure);
+
+/* Whether px_apply_measure would succeed for this selection alone. */
+extern bool px_can_measure(px_selection *selection, px_measure measure);
 
 /* For a caller whose user can choose no measure, and so is not warned of unlike periods. */
 extern void px_add_in_finest_unit(px_selection *selection);

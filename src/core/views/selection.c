@@ -228,6 +228,7 @@ select_chosen(px_selection *side, choice chosen, bool is_sum)
 	int64_t readings = 0;
 	uint32_t levels = 0;
 
+	side->is_by_kind = chosen.name == NULL;
 	side->choice = chosen.name ? *chosen.name : px_text_of(px_kind_name(chosen.kind));
 	for (uint32_t i = 0; i < summary->series_count; i++)
 	{
@@ -252,9 +253,9 @@ select_chosen(px_selection *side, choice chosen, bool is_sum)
 		side->nature = PX_LEVEL;
 }
 
-px_selection *
-px_select_sides(px_arena *arena, px_profile *const *profiles, uint32_t count, const px_text *event,
-				px_measure measure)
+static px_selection *
+select_unmeasured(px_arena *arena, px_profile *const *profiles, uint32_t count,
+				  const px_text *event, bool is_sum)
 {
 	px_selection *selections = px_alloc(arena, count, sizeof(px_selection));
 	px_side_list sides = {selections, selections + count};
@@ -269,9 +270,25 @@ px_select_sides(px_arena *arena, px_profile *const *profiles, uint32_t count, co
 	}
 	chosen = event ? choose_named(arena, sides, event) : choose_default(sides);
 	for (uint32_t i = 0; i < count; i++)
-		select_chosen(&selections[i], chosen, measure == PX_MEASURE_SUM);
-	px_apply_measure(sides, measure);
+		select_chosen(&selections[i], chosen, is_sum);
 	return selections;
+}
+
+px_selection *
+px_select_sides(px_arena *arena, px_profile *const *profiles, uint32_t count, const px_text *event,
+				px_measure measure)
+{
+	px_selection *sides =
+		select_unmeasured(arena, profiles, count, event, measure == PX_MEASURE_SUM);
+
+	px_apply_measure((px_side_list){sides, sides + count}, measure);
+	return sides;
+}
+
+px_selection
+px_select_unmeasured(px_profile *profile, const px_text *event, bool is_sum)
+{
+	return *select_unmeasured(profile->arena, &profile, 1, event, is_sum);
 }
 
 px_selection

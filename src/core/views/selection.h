@@ -37,7 +37,8 @@ typedef struct px_selection
 	uint32_t count;
 	px_measure measure;
 	bool is_default_measure;
-	px_text choice;		/* the kind or the name that was given, or that no event stood for */
+	px_text choice; /* the kind or the name that was given, or that no event stood for */
+	bool is_by_kind;
 	px_nature nature;	/* of a level, views give the mean; see selected_stacks.h */
 	int64_t recordings; /* that measured the event, each once */
 	int64_t duration_us;
@@ -57,6 +58,9 @@ extern px_selection px_select(px_profile *profile, const px_text *event, px_meas
  */
 extern px_selection *px_select_sides(px_arena *arena, px_profile *const *profiles, uint32_t count,
 									 const px_text *event, px_measure measure);
+
+/* For a caller that applies the measure itself.  "is_sum" is whether that is PX_MEASURE_SUM. */
+extern px_selection px_select_unmeasured(px_profile *profile, const px_text *event, bool is_sum);
 
 /* Brings those sides to one unit, or fails.  Shares can be compared without this. */
 extern void px_align_units(px_selection *sides, uint32_t count);

@@ -1,0 +1,171 @@
+-- What can be chosen: from the catalogue, from the recordings that it lacks, and from old rollups.
+
+CREATE FUNCTION _profilex.upload_labels(service text, instance text, labels jsonb)
+	RETURNS TABLE (key text, value text)
+	LANGUAGE sql IMMUTABLE CALLED ON NULL INPUT PARALLEL SAFE ROWS 5
+BEGIN ATOMIC
+	SELECT l.key, l.value
+	FROM jsonb_each_text(labels - '{"",profile_id,task_id}'::text[]
+		|| jsonb_strip_nulls(jsonb_build_object(
+			'service_name', service, 'instance', nullif(instance, '')))) l;
+END;
+COMMENT ON FUNCTION _profilex.upload_labels IS 'the keys and values by which an upload is chosen';
+
+/*
+ * The catalogue does not know which labels one sample has together.  A source passes a condition on
+ * samples if one of its values does, or might as it is an id.
+ */
+CREATE FUNCTION _profilex.catalogued_choices(selector text, during tstzrange, wanted text)
+	RETURNS TABLE (of_service text, key text, value text)
+	LANGUAGE plpgsql STABLE CALLED ON NULL INPUT PARALLEL SAFE
+	SET search_path = pg_catalog, pg_temp SET plan_cache_mode = force_custom_plan SET jit = off
+AS $$
+#variable_conflict use_variable
+DECLARE
+	service constant text := _profilex.pinned_value(selector, 'service_name');
+	needed constant text[] := ARRAY(SELECT k FROM unnest(_profilex.selector_keys(selector)) k
+		WHERE k <> ALL (_profilex.column_keys()) AND NOT _profilex.accepts(selector, k, ''));
+BEGIN
+	RETURN QUERY
+		WITH chosen AS (
+			SELECT s.service, s.source_key, s.instance, s.labels FROM profilex.sources s
+			WHERE (service IS NULL OR s.service = service COLLATE "C")
+				AND s.hours && during AND s.starts && during
+				AND _profilex.may_match(selector, s.service, s.instance, NULL, NULL, s.labels)
+				AND (s.labels ?& needed OR NOT EXISTS (
+					SELECT FROM unnest(needed) k WHERE NOT s.labels ? k AND NOT EXISTS (
+						SELECT FROM profilex.source_labels l
+						WHERE (l.service, l.source_key, l.key) = (s.service, s.source_key, k)
+							AND l.hours && during
+							AND (l.value = '' OR _profilex.accepts(selector, k, l.value))))))
+		SELECT s.service COLLATE "default", l.key, l.value
+		FROM chosen s, _profilex.upload_labels(s.service, s.instance, s.labels) l
+		WHERE wanted IS NULL OR l.key = wanted
+		UNION
+		SELECT l.service COLLATE "default", l.key COLLATE "default", l.value COLLATE "default"
+		FROM chosen s JOIN profilex.source_labels l
+			ON (l.service, l.source_key) = (s.service, s.source_key)
+		WHERE (wanted IS NULL OR l.key = wanted AND wanted <> ALL (_profilex.column_keys()))
+			AND (service IS NULL OR l.service = service COLLATE "C") AND l.hours && during;
+END
+$$;
+COMMENT ON FUNCTION _profilex.catalogued_choices IS 'the choices that the catalogue has';
+
+CREATE FUNCTION _profilex.recorded_choices(
+	selector text, during tstzrange, wanted text, reads_all boolean)
+	RETURNS TABLE (of_service text, key text, value text)
+	LANGUAGE plpgsql STABLE CALLED ON NULL INPUT PARALLEL SAFE
+	SET search_path = pg_catalog, pg_temp SET jit = off
+AS $$
+BEGIN
+	RETURN QUERY EXECUTE format($query$
+		WITH chosen AS (
+			SELECT service, instance, labels, profile FROM profilex.profiles
+			WHERE started_at BETWEEN _profilex.first_instant($2) AND _profilex.last_instant($2)
+				AND ($4 OR NOT is_catalogued) AND %s
+				AND _profilex.has_match($1, service, instance, profile_id, task_id, labels, profile))
+		SELECT s.service COLLATE "default", l.key, l.value
+		FROM (SELECT DISTINCT service, instance, labels FROM chosen) s,
+			_profilex.upload_labels(s.service, s.instance, s.labels) l
+		WHERE $3 IS NULL OR l.key = $3
+		UNION
+		SELECT p.service COLLATE "default", l.key, l.value
+		FROM chosen p, _profilex.recording_labels(p.labels, p.profile, $3) l
+		WHERE $3 IS NULL OR $3 <> ALL (_profilex.column_keys()) AND NOT p.labels ? $3
+		$query$, _profilex.indexed_conditions())
+		USING selector, during, wanted, reads_all;
+END
+$$;
+COMMENT ON FUNCTION _profilex.recorded_choices IS
+	'the choices that recordings have: all, or those that are not yet in the catalogue';
+
+CREATE FUNCTION _profilex.expired_choices(selector text, during tstzrange, wanted text)
+	RETURNS TABLE (of_service text, key text, value text)
+	LANGUAGE plpgsql STABLE CALLED ON NULL INPUT PARALLEL SAFE
+	SET search_path = pg_catalog, pg_temp SET plan_cache_mode = force_custom_plan SET jit = off
+AS $$
+#variable_conflict use_variable
+DECLARE
+	expired record;
+	days tstzrange;
+BEGIN
+	FOR expired IN
+		SELECT e.of_service COLLATE "C" AS service, e.recordings * during AS during
+		FROM _profilex.expiries(_profilex.pinned_value(selector, 'service_name')) e
+		WHERE e.recordings && during
+	LOOP
+		days := _profilex.whole_buckets('day', expired.during);
+		RETURN QUERY
+			WITH chosen AS (
+				SELECT r.labels, r.profile FROM profilex.rollups r
+				WHERE r.service = expired.service
+					AND r.started_at BETWEEN _profilex.bucket_start('hour', lower(expired.during))
+						AND _profilex.last_instant(expired.during)
+					AND r.is_day = (r.started_at <@ days AND (r.is_day OR r.is_rolled_up))
+					AND _profilex.has_match(selector, r.service, NULL, NULL, NULL, r.labels, NULL))
+			SELECT expired.service COLLATE "default", l.key, l.value
+			FROM (SELECT DISTINCT c.labels FROM chosen c) c,
+				_profilex.upload_labels(expired.service, NULL, c.labels) l
+			WHERE wanted IS NULL OR l.key = wanted
+			UNION
+			SELECT expired.service COLLATE "default", l.key, l.value
+			FROM chosen c, _profilex.recording_labels(c.labels, c.profile, wanted) l WHERE wanted = '';
+	END LOOP;
+END
+$$;
+COMMENT ON FUNCTION _profilex.expired_choices IS 'the choices that only rollups still have';
+
+-- Events have the empty key: see recording_labels.
+CREATE FUNCTION _profilex.list_choices(selector text, during tstzrange, wanted text)
+	RETURNS TABLE (service text, key text, value text)
+	LANGUAGE plpgsql STABLE CALLED ON NULL INPUT PARALLEL SAFE SET search_path = pg_catalog, pg_temp
+AS $$
+DECLARE
+	keys constant text[] := _profilex.selector_keys(selector);
+	uses_catalogue boolean;
+BEGIN
+	IF _profilex.must_route() THEN
+		RETURN QUERY SELECT * FROM profilex_shards.list_choices(
+			_profilex.route_of(selector), selector, during, wanted);
+		RETURN;
+	END IF;
+	PERFORM _profilex.require_store();
+	during := coalesce(during, '(,)');
+	uses_catalogue := _profilex.sees_catalogue() AND NOT keys && '{profile_id,task_id}';
+	RETURN QUERY SELECT * FROM _profilex.recorded_choices(selector, during, wanted, NOT uses_catalogue);
+	IF uses_catalogue THEN
+		RETURN QUERY SELECT * FROM _profilex.catalogued_choices(selector, during, wanted);
+	END IF;
+	IF _profilex.sees_rollups() AND NOT keys && '{instance,profile_id,task_id}' THEN
+		RETURN QUERY SELECT * FROM _profilex.expired_choices(selector, during, wanted);
+	END IF;
+END
+$$;
+COMMENT ON FUNCTION _profilex.list_choices IS
+	'what each service has of one key, or of all; perhaps more than once';
+
+CREATE FUNCTION profilex.select_labels(
+	selector text, during tstzrange DEFAULT NULL, of_key text DEFAULT NULL)
+	RETURNS TABLE (key text, value text)
+	LANGUAGE sql STABLE CALLED ON NULL INPUT PARALLEL SAFE
+BEGIN ATOMIC
+	SELECT c.key, c.value
+	FROM (SELECT DISTINCT key COLLATE "C" AS key, value COLLATE "C" AS value
+		FROM _profilex.list_choices(selector, during, of_key)) c
+	WHERE c.key <> '' AND c.value <> '' AND _profilex.accepts(selector, c.key, c.value)
+	ORDER BY 1, 2;
+END;
+COMMENT ON FUNCTION profilex.select_labels IS
+	'the keys and values that can be chosen within what a selector matches';
+
+CREATE FUNCTION profilex.select_events(selector text, during tstzrange DEFAULT NULL)
+	RETURNS TABLE (service text, event text, kind text, unit text, is_level boolean, has_time boolean)
+	LANGUAGE sql STABLE CALLED ON NULL INPUT PARALLEL SAFE ROWS 100
+BEGIN ATOMIC
+	SELECT DISTINCT c.service COLLATE "C", (e ->> 0) COLLATE "C", (e ->> 1) COLLATE "C",
+		(e ->> 2) COLLATE "C", (e -> 3)::boolean, (e -> 4)::boolean
+	FROM _profilex.list_choices(selector, during, '') c, CAST(c.value AS jsonb) e
+	ORDER BY 1, 2, 3, 4, 5, 6;
+END;
+COMMENT ON FUNCTION profilex.select_events IS
+	'the events that each service has within what a selector matches, with their kinds and units';
