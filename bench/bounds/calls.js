@@ -27,6 +27,8 @@ const VALUES = [
   "profilex.distance(p, p)",
   "profilex.to_pprof(p)",
   "profilex.to_collapsed(p)",
+  "profilex.flame_data(p)",
+  "profilex.diff_flame_data(p, p)",
   "profilex.flamegraph(p)",
   "profilex.diff_flamegraph(p, p)",
 ];
@@ -74,7 +76,7 @@ export async function checkCallsAreComplete(db) {
   const { rows } = await db.query(`
     SELECT DISTINCT proname FROM pg_proc p JOIN pg_language l ON l.oid = prolang
     WHERE lanname = 'c' AND proargtypes[0]::regtype::text LIKE 'profilex.profile%'
-      AND obj_description(p.oid) NOT LIKE 'internal:%'`);
+      AND pronamespace = 'profilex'::regnamespace`);
   const missing = rows.filter(({ proname }) => !`${[VALUES, ROWS]}`.includes(`.${proname}(`));
   assert.deepEqual(missing, []);
 }
