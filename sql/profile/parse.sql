@@ -15,6 +15,15 @@ CREATE FUNCTION profilex.parse(
 COMMENT ON FUNCTION profilex.parse IS
 	'reads a recording, finding its format and its gzip, zip or zstd wrapper from the bytes';
 
+CREATE FUNCTION _profilex.parse_upload(
+	data bytea, format text, started_at timestamptz, jfr_labels bytea, event text, unit text,
+	period_ns bigint, duration interval, labels jsonb)
+	RETURNS profilex.profile
+	AS 'MODULE_PATHNAME', 'profilex_parse'
+	LANGUAGE C IMMUTABLE CALLED ON NULL INPUT PARALLEL SAFE COST 10000;
+COMMENT ON FUNCTION _profilex.parse_upload IS
+	'parse, with the labels in which a sender may say what its values are';
+
 CREATE FUNCTION profilex.move_to(profile profilex.profile, started_at timestamptz)
 	RETURNS profilex.profile
 	AS 'MODULE_PATHNAME', 'profilex_move_to' LANGUAGE C IMMUTABLE STRICT PARALLEL SAFE COST 1000;

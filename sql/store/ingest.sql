@@ -37,6 +37,10 @@ DECLARE
 	new_id bigint;
 	start timestamptz;
 BEGIN
+	IF _profilex.reading_kind(profile) IS NOT NULL THEN
+		RETURN _profilex.add_reading(
+			service, instance, labels, task_id, profile, original, upload_key, file_name);
+	END IF;
 	INSERT INTO profilex.profiles AS p (service, instance, started_at, ended_at, labels, task_id,
 		format, events, profile, original, upload_key, file_name)
 	SELECT service, instance, coalesce(i.started_at, now()), coalesce(i.ended_at, now()),
@@ -103,8 +107,12 @@ BEGIN
 		data := substr(data, 1);
 	END IF;
 
-	parsed := profilex.parse(
-		data, format, started_at, jfr_labels, event, unit, period_ns, duration);
+	parsed := _profilex.parse_upload(
+		data, format, started_at, jfr_labels, event, unit, period_ns, duration, labels);
+	IF labels @> '{"__cumulative__": "false"}' THEN
+		-- The gateway's word to the reader, and no label of the sender's.
+		labels := labels - '__cumulative__';
+	END IF;
 	IF started_at IS NULL THEN
 		parsed := _profilex.with_usable_clock(parsed);
 	END IF;

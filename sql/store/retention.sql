@@ -174,6 +174,7 @@ DECLARE
 	kept_from record := _profilex.retention_limits(service);
 BEGIN
 	PERFORM _profilex.expire_agent_data(service, kept_from.recordings);
+	PERFORM _profilex.expire_readings(service, kept_from.recordings, kept_from.rollups);
 	DELETE FROM profilex.instances i
 	WHERE i.service = service COLLATE "C" AND i.last_seen < kept_from.recordings;
 	IF _profilex.expire_recordings(service, kept_from.recordings, kept_from.rollups) THEN

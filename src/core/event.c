@@ -41,11 +41,30 @@ static const known_event known_events[] = {
 	{"LOCK", {PX_KIND_LOCK, 1}},
 	{"delay", {PX_KIND_LOCK, 2}},
 	{"NATIVE_LOCK", {PX_KIND_LOCK, 3}},
+
+	/* The pprof types of Pyroscope's .NET agent, Alloy, OpenTelemetry and Datadog's agents. */
+	{"cpu-time", {PX_KIND_CPU, 4}},
+	{"wall-time", {PX_KIND_WALL, 2}},
+	{"alloc_in_new_tlab_bytes", {PX_KIND_ALLOC, 1, true}},
+	{"alloc_outside_tlab_bytes", {PX_KIND_ALLOC, 1, true}},
+	{"alloc_sample_bytes", {PX_KIND_ALLOC, 2}},
+	{"alloc_size", {PX_KIND_ALLOC, 4}},
+	{"alloc-size", {PX_KIND_ALLOC, 4}},
+	{"alloc-space", {PX_KIND_ALLOC, 4}},
+	{"allocated_space", {PX_KIND_ALLOC, 4}},
+	{"malloc_bytes", {PX_KIND_ALLOC, 6}},
+	{"heap-space", {PX_KIND_HEAP, 3}},
+	{"inuse-space", {PX_KIND_HEAP, 3}},
+	{"lock_time", {PX_KIND_LOCK, 2}},
+	{"lock-time", {PX_KIND_LOCK, 2}},
+	{"lock-acquire-wait", {PX_KIND_LOCK, 2}},
+	{"off_cpu", {PX_KIND_WAIT, 1, true}},
 };
 
 /* The levels besides the events of the kind heap. */
 static const char *const other_levels[] = {
-	"HEAP_SHALLOW", "goroutine", "goroutines", "inuse_objects", "objects", "threadcreate",
+	"HEAP_SHALLOW", "goroutine",	 "goroutines",	  "inuse_objects", "objects",
+	"threadcreate", "goroutineleak", "inuse-objects", "live",
 };
 
 const char *

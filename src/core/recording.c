@@ -60,9 +60,9 @@ settle_kinds(px_builder *builder, const uint32_t *order)
 		px_series *series = &builder->states[i].series;
 		px_claim claim = claim_of(series);
 
-		series->stands_for_kind = best[series->kind] == NULL ||
-								  px_text_equal(series->event, best[series->kind]->event) ||
-								  (claim.is_shared && claim.rank == best_rank[series->kind]);
+		series->stands_for_kind |= best[series->kind] == NULL ||
+								   px_text_equal(series->event, best[series->kind]->event) ||
+								   (claim.is_shared && claim.rank == best_rank[series->kind]);
 	}
 }
 

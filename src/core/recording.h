@@ -8,7 +8,7 @@
 /*
  * What an event's name says of its series.  A reader that knows better changes the kind, the role
  * or the nature, and gives the result to px_builder_series.  Whether a series stands for its kind
- * is settled at the end.
+ * is settled at the end, unless the reader has said that it does.
  */
 extern px_series px_describe_event(px_text event, px_text unit, int64_t period_ns,
 								   bool is_only_event);

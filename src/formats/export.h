@@ -5,7 +5,7 @@
 
 #include "core/views/selection.h"
 
-/* Gzipped.  The first writes the selected series as one event, and the second every event. */
+/* Gzipped.  The first writes the selected series as one event, and the second everything. */
 extern px_bytes px_export_pprof(const px_selection *selection);
 extern px_bytes px_export_whole_pprof(px_profile *profile);
 

@@ -2,9 +2,12 @@
 #ifndef PX_PARSE_H
 #define PX_PARSE_H
 
-#include "core/base/text.h"
+#include "formats/sender.h"
 
-/* What collapsed text cannot say about itself.  Other formats ignore it.  Zero is unknown. */
+/*
+ * What collapsed text cannot say about itself.  Zero is unknown.  Other formats ignore it, except
+ * that a pprof without a duration takes this one.
+ */
 typedef struct px_count_meaning
 {
 	const px_text *event;
@@ -19,6 +22,7 @@ typedef struct px_parse_options
 	const int64_t *started_us; /* NULL to keep the recording's own times */
 	px_bytes jfr_labels;
 	px_count_meaning counts;
+	px_sender_word sender;
 } px_parse_options;
 
 /* The result belongs to "arena", and nothing else is left allocated. */

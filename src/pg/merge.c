@@ -10,9 +10,8 @@
 #include "pg/merge.h"
 #include "pg/type.h"
 
-/* Returns the builder, which is made in "home" if there is none yet. */
-static px_builder *
-add_profile(px_builder *merged, px_scope *home, Datum value, const px_text *event)
+px_builder *
+px_merge_datum(px_builder *merged, px_scope *home, Datum value, const px_text *event)
 {
 	px_scope *scratch = px_scope_begin();
 	px_profile *profile;
@@ -45,11 +44,11 @@ PX_FUNCTION(profilex_merge)
 {
 	px_scope *home = px_scope_in(
 		AllocSetContextCreate(CurrentMemoryContext, "profilex merge", ALLOCSET_DEFAULT_SIZES));
-	px_builder *merged = add_profile(NULL, home, PG_GETARG_DATUM(0), NULL);
+	px_builder *merged = px_merge_datum(NULL, home, PG_GETARG_DATUM(0), NULL);
 	Datum value;
 
 	for (int i = 1; i < PG_NARGS(); i++)
-		add_profile(merged, home, PG_GETARG_DATUM(i), NULL);
+		px_merge_datum(merged, home, PG_GETARG_DATUM(i), NULL);
 	value = px_builder_datum(merged);
 	px_scope_end(home);
 	return value;
@@ -70,7 +69,7 @@ PX_FUNCTION(profilex_merge_step)
 	if (!AggCheckCallContext(fcinfo, &aggregate_context))
 		elog(ERROR, "aggregate function called in non-aggregate context");
 	if (!PG_ARGISNULL(1))
-		merged = add_profile(
+		merged = px_merge_datum(
 			merged, merged ? (px_scope *) merged->arena->host : px_scope_in(aggregate_context),
 			PG_GETARG_DATUM(1), PG_NARGS() > 2 ? px_text_argument(fcinfo, 2) : NULL);
 	if (merged == NULL)

@@ -3,6 +3,7 @@
 
 #include "lib/stringinfo.h"
 #include "utils/builtins.h"
+#include "utils/jsonb.h"
 
 #include "core/recording.h"
 #include "formats/parse.h"
@@ -86,6 +87,27 @@ PX_FUNCTION(profilex_from_bytea)
 	return px_accept_profile(px_datum_bytes(PG_GETARG_DATUM(0)));
 }
 
+/* Of an upload's labels, which have been checked. */
+static px_sender_word
+hear_labels(Jsonb *labels)
+{
+	JsonbIterator *at = JsonbIteratorInit(&labels->root);
+	px_sender_word word = {0};
+	px_text key = PX_EMPTY_TEXT;
+	JsonbIteratorToken token;
+	JsonbValue item;
+
+	while ((token = JsonbIteratorNext(&at, &item, true)) != WJB_DONE)
+	{
+		if (token == WJB_KEY)
+			key = (px_text){item.val.string.val, item.val.string.len};
+		else if (token == WJB_VALUE && item.type == jbvString)
+			px_hear_label(&word, key, (px_text){item.val.string.val, item.val.string.len});
+	}
+	return word;
+}
+
+/* Also parse_upload, which has the labels as one more argument. */
 PX_FUNCTION(profilex_parse)
 {
 	px_parse_options options = {.format = px_text_argument(fcinfo, 1)};
@@ -106,6 +128,8 @@ PX_FUNCTION(profilex_parse)
 		.period_ns = PG_ARGISNULL(6) ? 0 : PG_GETARG_INT64(6),
 		.duration_us = px_duration_argument(fcinfo, 7, "duration"),
 	};
+	if (PG_NARGS() > 8 && !PG_ARGISNULL(8))
+		options.sender = hear_labels(PG_GETARG_JSONB_P(8));
 	return parse(px_datum_bytes(PG_GETARG_DATUM(0)), &options);
 }
 

@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { after, test } from "node:test";
-import { gzipSync } from "node:zlib";
+import { gunzipSync, gzipSync } from "node:zlib";
 import { Gateway } from "./lib/gateway.js";
 import { form, ingestPath, PUSH, pushRequest } from "./lib/pyroscope.js";
 import { fixture, Store } from "./lib/store.js";
@@ -13,7 +13,8 @@ const gateway = await new Gateway(store).start();
 after(() => gateway.close().finally(() => store.drop()));
 
 const cpu = fixture("go-cpu-labels.pb.gz");
-const heap = fixture("go-heap.pb");
+const heap = gunzipSync(fixture("node-agent-heap.pb.gz"));
+const pulls = [1, 5].map((number) => fixture(`go-pulls/heap-${number}.pb.gz`));
 const jfr = fixture("ap45-jdk25-cpu-wall-alloc-lock.jfr.gz");
 const FROM = 1700000000;
 
@@ -30,6 +31,21 @@ async function upload(query, call) {
 function stored(service, columns, join = "") {
   const sql = `SELECT ${columns} FROM profilex.profiles ${join} WHERE service = $1`;
   return store.rows(`${sql} ORDER BY profile_id`, [service]);
+}
+
+/** @param {string} service @param {string[]} events */
+function weights(service, ...events) {
+  const sql = "SELECT profilex.weight(profilex.service_profile($1), event => $2)";
+  return Promise.all(events.map((event) => store.value(sql, [service, event])));
+}
+
+/** Sends a request that was saved whole. @param {string} name */
+async function replay(name) {
+  const request = fixture(`requests/${name}.http`);
+  const end = request.indexOf("\r\n\r\n");
+  const [, path, type] = /^POST (\S+).*?Content-Type: ([^\r]+)/s.exec(request.toString());
+  const call = { body: request.subarray(end + 4), headers: { "content-type": type } };
+  assert.equal((await gateway.request(path, call)).status, 200);
 }
 
 /**
@@ -69,13 +85,39 @@ test("folded text keeps its stacks, labels and times", async () => {
 });
 
 test("sampleRate makes counts into time, exactly across unlike rates", async () => {
-  await upload({ name: "rates" }, { body: "a 3" });
+  await upload({ name: "rates", sampleRate: 100 }, { body: "a 3" });
   await upload({ name: "rates", sampleRate: 250, format: "folded" }, { body: "a 3" });
   await upload({ name: "rates.wall", sampleRate: 20, format: "lines" }, { body: "a 7\r\n\na 7" });
   const sql = `SELECT stack, profilex.weight(p, event => $1, measure => 'nanoseconds') AS ns
     FROM profilex.service_profile('rates') p, profilex.stacks(p, $1)`;
   assert.deepEqual(await store.rows(sql, ["cpu"]), [{ stack: ["a"], ns: 3 * 10e6 + 3 * 4e6 }]);
   assert.deepEqual(await store.rows(sql, ["wall"]), [{ stack: ["a 7"], ns: 2 * 50e6 }]);
+});
+
+test("text without a sampleRate is not taken to have one", async () => {
+  await upload({ name: "no rate" }, { body: "a 499" });
+  const sql = "SELECT profilex.weight(profilex.service_profile('no rate'), measure => $1)";
+  assert.equal(await store.value(sql, [null]), 499);
+  await assert.rejects(store.value(sql, ["nanoseconds"]), /cannot be measured in nanoseconds/);
+});
+
+test("units says what text counts, unless its type does", async () => {
+  for (const query of [
+    { units: "bytes", sampleRate: 100 },
+    { units: "bytes", aggregationType: "average" },
+    { units: "microseconds" },
+    { units: "requests" },
+    { units: "samples", name: "units.block_duration" },
+  ])
+    await upload({ name: "units", ...query }, { body: "a 512" });
+  assert.deepEqual(await stored("units", "event, kind, unit", ", profilex.events(profile)"), [
+    { event: "alloc_space", kind: "alloc", unit: "bytes" },
+    { event: "inuse_space", kind: "heap", unit: "bytes" },
+    { event: "cpu", kind: "cpu", unit: "microseconds" },
+    { event: "requests", kind: "other", unit: "requests" },
+    { event: "delay", kind: "lock", unit: "nanoseconds" },
+  ]);
+  assert.deepEqual(await weights("units", "lock", "wait"), [0, 512]);
 });
 
 test("a known suffix names the event, of text only", async () => {
@@ -170,6 +212,47 @@ test("sample_type_config tells Go's profiles apart", async () => {
     { instance: "77e4", labels: { __name__: "block" } },
     { instance: "77e4", labels: { __cumulative__: "true" } },
   ]);
+});
+
+test("the Go client's uploads are differences, and last from `from` to `until`", async () => {
+  for (const name of ["go-cpu", "go-heap", "go-mutex", "go-block"]) await replay(name);
+  assert.deepEqual(
+    await weights("goapp.prod", "cpu", "alloc", "heap", "lock", "wait"),
+    [310000000, 132869458, 73605161, 2266066110, 11274412272],
+  );
+  assert.deepEqual(
+    (await stored("goapp.prod", "(ended_at - started_at)::text AS length")).map((r) => r.length),
+    ["00:00:05.984227", "00:00:04.548496", "00:00:04.548496", "00:00:04.548496"],
+  );
+});
+
+test("the old .NET agent's CPU is not called mutex", async () => {
+  await replay("dotnet-0.13");
+  const columns = `labels, profilex.weight(profile) AS time,
+    profilex.weight(profile, measure => 'samples') AS samples`;
+  assert.deepEqual(await stored("dotnet-old", columns), [{ labels: {}, time: 1e9, samples: 100 }]);
+});
+
+test("pulls of Go's heap are running totals, unless the sender says otherwise", async () => {
+  for (const [i, profile] of pulls.entries()) {
+    const times = { from: FROM + 10 * i, until: FROM + 10 * i + 10 };
+    const configured = (cumulative) =>
+      form({ profile, sample_type_config: JSON.stringify({ alloc_space: { cumulative } }) });
+    await upload({ name: "raw", ...times }, { body: profile });
+    await upload({ name: "cumulative", ...times }, await configured(true));
+    await upload({ name: "configured", ...times }, await configured(false));
+    const series = [{ service_name: "pushed" }, { service_name: "alloy", __delta__: "false" }];
+    const push = pushRequest(series.map((labels) => ({ labels, profiles: [profile] })));
+    assert.equal((await gateway.request(PUSH, push)).status, 200);
+  }
+  const mean = await store.value(
+    "SELECT profilex.weight(profilex.merge(profilex.parse($1), profilex.parse($2)), NULL, 'heap')",
+    pulls,
+  );
+  for (const service of ["raw", "cumulative", "pushed"])
+    assert.deepEqual(await weights(service, "alloc", "heap"), [785058151 - 579896281, mean]);
+  for (const service of ["configured", "alloy"])
+    assert.deepEqual(await weights(service, "alloc", "heap"), [785058151 + 579896281, mean]);
 });
 
 test("a JFR's label file reaches its reader", async () => {

@@ -33,3 +33,8 @@ SELECT profilex.parse(lo_get(:cpu) || lo_get(:cpu));
 SELECT profilex.parse('main;run 3', 'pprof');
 SELECT profilex.parse('goroutine profile: total 14');
 \echo :LAST_ERROR_SQLSTATE
+
+-- Pyroscope's .NET agent: the last type is empty, so the default is the first kind that has weight.
+\lo_import data/dotnet.pb.gz
+SELECT profilex.weight(p) AS by_default, profilex.weight(p, NULL, 'alloc') AS alloc
+FROM profilex.parse(lo_get(:LASTOID)) p;

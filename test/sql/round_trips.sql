@@ -14,14 +14,27 @@ CREATE FUNCTION pg_temp.tree(p profilex.profile, event text, measure text, granu
 	RETURNS text[] LANGUAGE sql
 	RETURN ARRAY(SELECT e::text FROM profilex.stack_elements(p, event, measure, granularity) e);
 
--- Every event comes back from an export of it alone, and from an export of all.
+-- Every event comes back from an export of it alone.
 SELECT name, count(*) AS trees,
-	bool_and(tree = pg_temp.tree(profilex.to_pprof(p, event)::profilex.profile, NULL, measure, level)) AS alone,
-	bool_and(tree = pg_temp.tree(profilex.to_pprof(p)::profilex.profile, event, measure, level)) AS together
+	bool_and(tree = pg_temp.tree(profilex.to_pprof(p, event)::profilex.profile, NULL, measure, level)) AS alone
 FROM parsed, profilex.events(p),
 	(VALUES ('weight', 'line'), ('samples', 'function')) v (measure, level),
 	pg_temp.tree(p, event, measure, level) tree
 GROUP BY name ORDER BY name;
+
+-- An export of all gives back every kind, the events that have none, and the default; as does its export.
+SELECT name, bool_and(tree = pg_temp.tree(once, event, measure, level) AND tree = pg_temp.tree(twice, event, measure, level)) AS together
+FROM (TABLE parsed UNION ALL SELECT 'Go and Java', profilex.merge(p) FROM parsed WHERE name IN ('async', 'go', 'heap')) parsed,
+	profilex.parse(profilex.to_pprof(p)) once, profilex.parse(profilex.to_pprof(once)) twice,
+	unnest('{cpu,wall,alloc,heap,lock,wait,io,NULL}' || ARRAY(SELECT event FROM profilex.events(p) WHERE kind = 'other')) event,
+	(VALUES (NULL, 'line'), ('samples', 'function')) v (measure, level),
+	pg_temp.tree(p, event, measure, level) tree
+GROUP BY name ORDER BY name COLLATE "C";
+
+-- What cannot be added stays apart, and none of it is lost to the kind.
+SELECT profilex.weight(p, NULL, 'cpu', 'samples') AS samples, profilex.weight(export, NULL, 'cpu', 'samples') AS read_back
+FROM (SELECT profilex.merge(p) AS p FROM parsed WHERE name IN ('go', 'python')) unlike,
+	profilex.parse(profilex.to_pprof(p)) export;
 
 SELECT name, bool_and(pg_temp.tree(p, event, NULL, NULL) = pg_temp.tree(
 	profilex.parse(convert_to(profilex.to_collapsed(p, event), 'UTF8')), NULL, NULL, NULL)) AS same
@@ -41,7 +54,7 @@ FROM parsed JOIN (VALUES ('async', 'alloc'), ('async', 'cpu'), ('jdk', 'alloc'),
 	profilex.events(profilex.to_pprof(p, asked)::profilex.profile) e
 ORDER BY name, asked, e.event COLLATE "C";
 
--- One period cannot serve CPU and wall samples, so only an export of one event has it.
+-- Periods come back, though CPU and wall samples have unlike ones and a pprof has just one.
 SELECT total FROM parsed, profilex.stack_elements(profilex.to_pprof(p, 'cpu')::profilex.profile, 'cpu', 'nanoseconds')
 WHERE name = 'async' AND id = 0;
 SELECT total FROM parsed, profilex.stack_elements(profilex.to_pprof(p)::profilex.profile, 'cpu', 'nanoseconds')

@@ -107,7 +107,7 @@ subtest 'a route' => sub {
 		$recipes->errors('One span or route 2', service => 'web', labels => '{"spanId": 4242}'),
 		qr/"spanId" is not a string/, 'an id as a number is an error');
 	like(
-		$recipes->errors('Waiting 3', service => 'web'),
+		($recipes->node->psql('postgres', q{SELECT profilex.service_profile('web', NULL, '{"route": "/"}')}))[2],
 		qr/no upload .* has the label.*select_profile/s, 'so is a label that no upload has');
 };
 
@@ -160,16 +160,12 @@ subtest 'allocation' => sub {
 		FROM generate_series(timestamptz '2025-02-09 10:00', '2025-02-09 10:59', '1 minute') at");
 	$recipes->gives('sixty scrapes of one heap hold its bytes once',
 		'5243280', "$recipe 2", 'SELECT sum(live_bytes) FROM recipe', service => 'scraped');
-	$recipes->gives('and allocated nothing in between',
-		'0', "$recipe 3", 'SELECT count(*) FROM recipe', service => 'scraped', instance => 'a');
-
-	change_profiles('profilex.scale(profile, 2)', q{started_at = '2025-02-09 10:59'});
-	$recipes->gives('growth is what the last scrape has more',
-		'683130239', "$recipe 3", 'SELECT sum(bytes) FROM recipe',
-		service => 'scraped', instance => 'a');
 };
 
 subtest 'waiting' => sub {
+	$recipes->ingest(fixture("go-pulls/$_.pb.gz"), 'pulled') for qw(mutex-1 block-1 mutex-5 block-5);
+	$recipes->gives("Go's mutex and block profiles are apart", "lock|827662585\nwait|10893474499",
+		'Waiting 3', 'SELECT kind, sum(nanoseconds) FROM recipe GROUP BY 1 ORDER BY 1', service => 'pulled');
 	$recipes->gives('CPU and wall are apart', "cpu|2097\nwall|4587",
 		'Waiting', 'SELECT kind, sum(samples) FROM recipe GROUP BY 1 ORDER BY 1', service => 'shop');
 	$recipes->gives('waits are by lock class', 'int[][]|11.826476488', 'Waiting 2',

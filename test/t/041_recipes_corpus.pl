@@ -69,7 +69,7 @@ $recipes->gives('TLAB and sampled recordings both keep their bytes', 466974624 +
 subtest 'waiting' => sub {
 	ingest('jfr/wall.jfr.gz', 'wall');
 	ingest('jfr/jdk21.jfr', 'parked');
-	ingest("pprof/go-$_.pb.gz", 'go', labels => qq{{"profile": "$_"}}) for qw(block mutex);
+	ingest("pprof/go-$_.pb.gz", 'go', labels => '{"__delta__": "false"}') for qw(block mutex);
 
 	$recipes->gives('batched wall samples have their full weight', 'wall|26246',
 		'Waiting', 'SELECT kind, sum(samples) FROM recipe GROUP BY 1', service => 'wall');
@@ -78,7 +78,8 @@ subtest 'waiting' => sub {
 		'Waiting 2', 'SELECT lock, thread_name, waits, round(seconds, 9) FROM recipe',
 		service => 'parked');
 	$recipes->gives('the mutex profile is kept apart from the block profile',
-		'32524815848', 'Waiting 3', 'SELECT sum(self) FROM recipe', service => 'go');
+		"lock|32524815848\nwait|34329363867",
+		'Waiting 3', 'SELECT kind, sum(nanoseconds) FROM recipe GROUP BY 1 ORDER BY 1', service => 'go');
 
 	my $switches = 'SELECT profilex.weight(' . profile_of(corpus_file('simpleperf/cpu-clock-offcpu.trace'))
 	  . q{, event => 'sched:sched_switch'};

@@ -1,7 +1,7 @@
 # Go's own tools, as judges of what is read and exported.
 #
 # Tests that need them go in a file named NNN_name_go.pl or NNN_name_go_corpus.pl,
-# for which scripts/run-tap provides a pprof that is already built.
+# for which scripts/run-tap provides pprof and test/go/known, already built.
 package GoTools;
 
 use strict;
@@ -15,7 +15,7 @@ use PostgreSQL::Test::Utils;
 use ProfilexTest qw(quote_literal);
 use Test::More;
 
-our @EXPORT_OK = qw(require_go go pprof save_bytea pprof_top profilex_top check_exports);
+our @EXPORT_OK = qw(require_go output_of go pprof save_bytea pprof_top profilex_top check_exports);
 
 # Earlier releases have no "go tool preprofile".
 my $OLDEST_MINOR_VERSION = 23;

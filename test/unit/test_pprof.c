@@ -242,7 +242,202 @@ takes_a_period_only_for_samples_and_only_if_it_is_a_time(void **state)
 	assert_int_equal(period_of(state, "contentions", "nanoseconds", 50), 0);
 	assert_int_equal(period_of(state, "samples", "bytes", 50), 0);
 	assert_int_equal(period_of(state, "samples", "nanoseconds", -50), 0);
+	assert_int_equal(period_of(state, "samples", "nanoseconds", 1), 0);
 	assert_int_equal(period_of(state, "samples", "seconds", INT64_MAX), 0);
+}
+
+static void
+takes_the_module_from_a_slashed_java_name(void **state)
+{
+	static const char *const names[] = {
+		"java/lang/Thread.run", "shop/v2/Cart$$Lambda$7/0x01.apply", "scala/math/package$.max",
+		"net/http.serve",		"github.com/shop/Cart.add",			 "/lib/Ld.so"};
+	draft *to = start_simple(state);
+
+	for (size_t i = 0; i < px_lengthof(names); i++)
+		put_function(to, 2 + i, names[i], "", 0);
+	put_location(to, 2, 0, 0, NUMBERS(4, 0, 7, 0, 6, 0, 5, 0, 3, 0, 2, 0));
+	put_sample(to, NUMBERS(2), NUMBERS(1));
+	assert_string_equal(stacks_by(to, PX_BY_MODULE), "java.lang;shop.v2;[unknown];scala.math 1\n");
+	assert_non_null(strstr(stacks_by(to, PX_BY_FUNCTION), "java/lang/Thread.run;"));
+}
+
+/* "types" is like "samples/count cpu/nanoseconds". */
+static draft *
+start_with_types(void **state, const char *types)
+{
+	draft *to = start(state);
+	char *rest = (char *) px_text_copy(&to->test->arena, px_text_of(types)).data;
+
+	while (rest)
+	{
+		char *unit = strsep(&rest, " ");
+		const char *name = strsep(&unit, "/");
+
+		put_type(to, PPROF_SAMPLE_TYPES, name, unit);
+	}
+	return to;
+}
+
+static void
+put_leaf(draft *to, uint64_t id, const char *name, const char *path, const uint64_t *values,
+		 size_t count)
+{
+	put_function(to, id, name, path, 0);
+	put_location(to, id, 0, 0, NUMBERS(id, 0));
+	put_sample(to, NUMBERS(id), values, count);
+}
+
+static const char *
+events_of(void **state, const char *types, const uint64_t *values, size_t count)
+{
+	draft *to = start_with_types(state, types);
+
+	put_sample(to, NULL, 0, values, count);
+	return test_show_events(parse(to));
+}
+
+static void
+pairs_each_type_with_at_most_one_other(void **state)
+{
+	assert_string_equal(
+		events_of(state, "a/count b/count c/count d/count", NUMBERS(2, 2000, 3, 3000)),
+		"a other count 2 2\nb other count 2 2000\nc other count 3 3\nd other count 3 3000\n");
+	assert_string_equal(events_of(state,
+								  "cpu/nanoseconds cpu_samples/count exception/count "
+								  "alloc_samples/count alloc_size/bytes",
+								  NUMBERS(900, 9, 5, 4, 4096)),
+						"alloc_samples other count 4 4\nalloc_size alloc bytes 4 4096\n"
+						"cpu cpu nanoseconds 9 900\ncpu_samples other count 9 9\n"
+						"exception other count 5 5\n");
+}
+
+static int64_t
+samples_by_period(void **state, int64_t period, const uint64_t *values, size_t count, int repeats)
+{
+	draft *to = start_with_types(state, "CPU/microseconds");
+
+	put_type(to, PPROF_PERIOD_TYPE, "CPU", "nanoseconds");
+	test_put_varint_field(&to->fields, PPROF_PERIOD, period);
+	for (size_t i = 0; i < count * repeats; i++)
+		put_sample(to, NULL, 0, &values[i % count], 1);
+	return parse(to)->summary.series[0].samples;
+}
+
+static void
+counts_samples_by_a_period_that_is_real(void **state)
+{
+	assert_int_equal(samples_by_period(state, 10000000, NUMBERS(500000, 20000), 1), 52);
+	assert_int_equal(samples_by_period(state, 10000000, NUMBERS(24999, 25000, 7, -30000), 1), 3);
+	assert_int_equal(samples_by_period(state, 1, NUMBERS(500000, 20000), 1), 2);
+
+	/* Many multiples of one value show the period, whatever is stated. */
+	assert_int_equal(samples_by_period(state, 0, NUMBERS(10000, 40000), 8), 40);
+	assert_int_equal(samples_by_period(state, 1000000000, NUMBERS(10000, 40000), 8), 40);
+	assert_int_equal(samples_by_period(state, 0, NUMBERS(10000, 40001), 8), 16);
+}
+
+static void
+knows_the_kinds_of_known_clients(void **state)
+{
+	static const char *const cases[][2] = {
+		{"CPU/nanoseconds", "cpu"},
+		{"Wall/nanoseconds", "wall"},
+		{"time/nanoseconds", "wall"},
+		{"time/count", "other"},
+		{"alloc_size/bytes", "alloc"},
+		{"alloc_in_new_tlab_bytes/bytes", "alloc"},
+		{"alloc_outside_tlab_bytes/bytes", "alloc"},
+		{"LOCK_TIME/nanoseconds", "lock"},
+		{"off_cpu/nanoseconds", "wait"},
+	};
+
+	for (size_t i = 0; i < px_lengthof(cases); i++)
+	{
+		draft *to = start_with_types(state, cases[i][0]);
+
+		put_sample(to, NULL, 0, NUMBERS(7));
+		assert_string_equal(test_show_stacks(parse(to), cases[i][1]), "[no stack] 7\n");
+	}
+}
+
+static px_kind
+kind_of_delay(void **state, const char *period_type, const char *leaf, const char *other_leaf)
+{
+	draft *to = start_with_types(state, "delay/nanoseconds");
+
+	put_type(to, PPROF_PERIOD_TYPE, period_type, "count");
+	put_leaf(to, 1, leaf, "", NUMBERS(1));
+	put_leaf(to, 2, other_leaf, "", NUMBERS(1));
+	return parse(to)->summary.series[0].kind;
+}
+
+static void
+tells_contention_from_waiting(void **state)
+{
+	const char *lock = "java/util/concurrent/locks/ReentrantLock.lock";
+	const char *take = "java/util/concurrent/LinkedBlockingQueue.take";
+
+	assert_int_equal(kind_of_delay(state, "", "runtime.chanrecv1", "sync.(*Mutex).Lock"),
+					 PX_KIND_WAIT);
+	assert_int_equal(kind_of_delay(state, "", "", "runtime.selectgo"), PX_KIND_WAIT);
+	assert_int_equal(kind_of_delay(state, "", "", "sync.(*RWMutex).RUnlock"), PX_KIND_LOCK);
+	assert_int_equal(kind_of_delay(state, "", "runtime._LostContendedRuntimeLock", ""),
+					 PX_KIND_LOCK);
+	assert_int_equal(kind_of_delay(state, "", "absl::Mutex::Unlock", "main"), PX_KIND_LOCK);
+	assert_int_equal(kind_of_delay(state, "block", lock, lock), PX_KIND_LOCK);
+	assert_int_equal(kind_of_delay(state, "block", take, take), PX_KIND_WAIT);
+}
+
+/* A letter for the nature of each of two types, in the order of their names. */
+static const char *
+natures_of(void **state, const char *types, const char *path, int64_t duration_ns, int64_t value)
+{
+	draft *to = start_with_types(state, types);
+	char *letters = px_alloc_zeroed(&to->test->arena, 3, 1);
+
+	test_put_varint_field(&to->fields, PPROF_DURATION, duration_ns);
+	put_leaf(to, 1, "main", path, NUMBERS(1, value));
+	for (int i = 0; i < 2; i++)
+		letters[i] = "FLT"[parse(to)->summary.series[i].nature];
+	return letters;
+}
+
+static void
+tells_flows_levels_and_totals_apart(void **state)
+{
+	const char *heap = "alloc_space/bytes inuse_space/bytes";
+
+	assert_string_equal(natures_of(state, heap, "a.go", 0, 1), "TL");
+	assert_string_equal(natures_of(state, heap, "a.go", 3000, 1), "FF");
+	assert_string_equal(natures_of(state, heap, "a.go", 0, -1), "FF");
+	assert_string_equal(natures_of(state, heap, "a.py", 0, 1), "FL");
+	assert_string_equal(natures_of(state, heap, "a.py", 3000, 1), "FL");
+	assert_string_equal(natures_of(state, "alloc_size/bytes inuse_space/bytes", "", 3000, 1), "FL");
+	assert_string_equal(natures_of(state, "contentions/count delay/nanoseconds", "", 0, 1), "TT");
+	assert_string_equal(natures_of(state, "contentions/count delay/nanoseconds", "", 3000, 1),
+						"FF");
+}
+
+static void
+obeys_only_whole_notes(void **state)
+{
+	static const char *const ignored[] = {
+		"#profilex level",
+		"#profilex level cpu kind alone 0",
+		"#profilex level cpu kind alone 0 absent",
+		"#profilex level gpu kind alone 0 cpu",
+		"#profilex level cpu kind alone 9223372036854775808 cpu",
+	};
+	draft *to = start_simple(state);
+
+	test_put_varint_field(&to->fields, PPROF_COMMENTS, 999);
+	for (size_t i = 0; i < px_lengthof(ignored); i++)
+		test_put_varint_field(&to->fields, PPROF_COMMENTS, text(to, ignored[i]));
+	assert_int_equal(parse(to)->summary.series[0].nature, PX_FLOW);
+	test_put_packed_field(&to->fields, PPROF_COMMENTS,
+						  NUMBERS(0, text(to, "#profilex level cpu kind counted 0 cpu")));
+	assert_int_equal(parse(to)->summary.series[0].nature, PX_LEVEL);
 }
 
 static void
@@ -355,6 +550,13 @@ main(void)
 		host_test(finds_packages),
 		host_test(names_and_counts_events),
 		host_test(takes_a_period_only_for_samples_and_only_if_it_is_a_time),
+		host_test(takes_the_module_from_a_slashed_java_name),
+		host_test(pairs_each_type_with_at_most_one_other),
+		host_test(counts_samples_by_a_period_that_is_real),
+		host_test(knows_the_kinds_of_known_clients),
+		host_test(tells_contention_from_waiting),
+		host_test(tells_flows_levels_and_totals_apart),
+		host_test(obeys_only_whole_notes),
 		host_test(keeps_labels_as_valid_text),
 		host_test(reads_the_range_if_there_is_one),
 		host_test(refuses_bad_tables),

@@ -5,13 +5,19 @@
  * can have these names, as it may not contain an underscore.
  */
 
--- The Node agent stamps a profile when it has ended; pprof and the other agents, when it starts.
-CREATE FUNCTION _profilex.parse_cloud_profile(data bytea, language text) RETURNS profilex.profile
+/*
+ * The Node agent stamps a profile when it has ended; pprof and the other agents, when it starts.
+ * Go's agent sends CONTENTION and HEAP_ALLOC as the difference of two readings.
+ */
+CREATE FUNCTION _profilex.parse_cloud_profile(data bytea, profile_type text, language text)
+	RETURNS profilex.profile
 	LANGUAGE plpgsql STABLE CALLED ON NULL INPUT PARALLEL SAFE COST 10000
 	SET search_path = pg_catalog, pg_temp
 AS $$
 DECLARE
-	parsed profilex.profile := _profilex.with_usable_clock(profilex.parse(data, 'pprof'));
+	parsed profilex.profile := _profilex.with_usable_clock(_profilex.parse_upload(
+		data, 'pprof', NULL, NULL, NULL, NULL, NULL, NULL,
+		CASE WHEN profile_type NOT IN ('HEAP', 'PEAK_HEAP') THEN jsonb '{"__delta__": "false"}' END));
 	stated record := profilex.info(parsed);
 BEGIN
 	IF language = 'nodejs' AND stated.ended_at > stated.started_at THEN
@@ -45,7 +51,7 @@ BEGIN
 	IF instance <> '' THEN
 		PERFORM _profilex.check_name('instance', instance);
 	END IF;
-	parsed := _profilex.parse_cloud_profile(data, labels ->> 'language');
+	parsed := _profilex.parse_cloud_profile(data, profile_type, labels ->> 'language');
 	PERFORM _profilex.check_labels(labels), _profilex.check_row_size(parsed, data);
 	RETURN _profilex.add_recording(
 		service, instance, labels - 'instance', NULL, parsed, data, upload_key) IS NOT NULL;

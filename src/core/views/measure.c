@@ -61,6 +61,14 @@ only_time_adds_up(px_side_list sides)
 	return all.have_times && (all.unlike_unit || all.unlike_period);
 }
 
+bool
+px_can_add(px_selection *selection)
+{
+	likeness all = likeness_of((px_side_list){selection, selection + 1});
+
+	return all.have_times || !(all.unlike_unit || all.unlike_period);
+}
+
 static void
 convert_to_nanoseconds(px_selection *selection)
 {

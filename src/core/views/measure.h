@@ -14,6 +14,9 @@ typedef struct px_side_list
 	px_selection *end;
 } px_side_list;
 
+/* Whether the default measure can add its series. */
+extern bool px_can_add(px_selection *selection);
+
 /* Settles each side's measure and the factors of its series, or fails. */
 extern void px_apply_measure(px_side_list sides, px_measure measure);
 

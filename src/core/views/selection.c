@@ -219,30 +219,23 @@ fail_running_total(px_host *host, const px_series *series, int64_t readings)
 			PX_QUOTED(series->event), readings);
 }
 
-/* Changes of a level, such as Go's ?seconds= gives under the same name, are no part of its mean. */
+/* Adds up the recordings of the selected series, and settles what they are. */
 static void
-select_chosen(px_selection *side, choice chosen, bool is_sum)
+count_selected(px_selection *side, bool is_by_kind, bool is_sum)
 {
-	const px_summary *summary = summary_of(side);
-	bool takes_only_levels = !is_sum && chosen.name && has_level(summary, chosen);
 	int64_t readings = 0;
 	uint32_t levels = 0;
 
-	side->is_by_kind = chosen.name == NULL;
-	side->choice = chosen.name ? *chosen.name : px_text_of(px_kind_name(chosen.kind));
-	for (uint32_t i = 0; i < summary->series_count; i++)
+	side->is_by_kind = is_by_kind;
+	for (uint32_t i = 0; i < side->count; i++)
 	{
 		px_host *host = side->profile->arena->host;
-		const px_series *series = &summary->series[i];
-		int64_t recordings = chosen.name ? series->recordings : series->kind_recordings;
+		const px_series *series = px_selected_series(side, i);
+		int64_t recordings = is_by_kind ? series->kind_recordings : series->recordings;
 
-		px_poll(host);
-		if (!is_chosen(series, chosen) || (takes_only_levels && series->nature != PX_LEVEL))
-			continue;
-		side->items[side->count++] = (px_selected){i, 1};
 		side->recordings = px_add(host, side->recordings, recordings);
 		side->duration_us = px_add(host, side->duration_us,
-								   chosen.name ? series->duration_us : series->kind_duration_us);
+								   is_by_kind ? series->kind_duration_us : series->duration_us);
 		levels += series->nature == PX_LEVEL;
 		if (series->nature == PX_RUNNING_TOTAL && !is_sum && (readings += recordings) > 1)
 			fail_running_total(host, series, readings);
@@ -251,6 +244,37 @@ select_chosen(px_selection *side, choice chosen, bool is_sum)
 		side->nature = PX_RUNNING_TOTAL;
 	if (!is_sum && levels > 0 && levels == side->count)
 		side->nature = PX_LEVEL;
+}
+
+/* Changes of a level, such as Go's ?seconds= gives under the same name, are no part of its mean. */
+static void
+select_chosen(px_selection *side, choice chosen, bool is_sum)
+{
+	const px_summary *summary = summary_of(side);
+	bool takes_only_levels = !is_sum && chosen.name && has_level(summary, chosen);
+
+	side->choice = chosen.name ? *chosen.name : px_text_of(px_kind_name(chosen.kind));
+	for (uint32_t i = 0; i < summary->series_count; i++)
+	{
+		const px_series *series = &summary->series[i];
+
+		px_poll(side->profile->arena->host);
+		if (is_chosen(series, chosen) && (!takes_only_levels || series->nature == PX_LEVEL))
+			side->items[side->count++] = (px_selected){i, 1};
+	}
+	count_selected(side, chosen.name == NULL, is_sum);
+}
+
+px_selection
+px_select_listed(px_profile *profile, const uint32_t *series, uint32_t count, bool is_by_kind)
+{
+	px_selection selection = {profile, px_alloc(profile->arena, count, sizeof(px_selected)), count,
+							  PX_MEASURE_AS_STORED};
+
+	for (uint32_t i = 0; i < count; i++)
+		selection.items[i] = (px_selected){series[i], 1};
+	count_selected(&selection, is_by_kind, false);
+	return selection;
 }
 
 static px_selection *

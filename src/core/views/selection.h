@@ -62,6 +62,10 @@ extern px_selection *px_select_sides(px_arena *arena, px_profile *const *profile
 /* For a caller that applies the measure itself.  "is_sum" is whether that is PX_MEASURE_SUM. */
 extern px_selection px_select_unmeasured(px_profile *profile, const px_text *event, bool is_sum);
 
+/* Just these series, as stored.  Their recordings are counted by kind or by name. */
+extern px_selection px_select_listed(px_profile *profile, const uint32_t *series, uint32_t count,
+									 bool is_by_kind);
+
 /* Brings those sides to one unit, or fails.  Shares can be compared without this. */
 extern void px_align_units(px_selection *sides, uint32_t count);
 

@@ -306,18 +306,18 @@ check_lines(const reader *from)
 }
 
 static int64_t
-read_text(px_builder *builder, px_arena *arena, px_bytes bytes, const px_count_meaning *meaning,
+read_text(px_builder *builder, px_arena *arena, px_bytes bytes, const px_parse_options *options,
 		  bool has_counts)
 {
 	reader from = {arena->host, builder, has_counts, .repaired = {arena}};
-	int64_t duration_us = meaning->duration_us;
+	int64_t duration_us = options->counts.duration_us;
 
 	builder->summary.has_samples = false;
 	builder->summary.has_times = builder->summary.has_threads = false;
 	px_tally_init(&from.tally, arena);
 	read_lines(&from, px_as_text(bytes));
 	check_lines(&from);
-	px_tally_finish(&from.tally, builder, meaning);
+	px_tally_finish(&from.tally, builder, options);
 	if (duration_us > 0)
 	{
 		px_check_ceiling(arena->host, "duration in microseconds", duration_us, PX_MAX_TIME_US / 2);
@@ -331,14 +331,14 @@ static int64_t
 read_collapsed(px_builder *builder, px_arena *arena, px_bytes bytes,
 			   const px_parse_options *options)
 {
-	return read_text(builder, arena, bytes, &options->counts, true);
+	return read_text(builder, arena, bytes, options, true);
 }
 
 static int64_t
 read_uncounted(px_builder *builder, px_arena *arena, px_bytes bytes,
 			   const px_parse_options *options)
 {
-	return read_text(builder, arena, bytes, &options->counts, false);
+	return read_text(builder, arena, bytes, options, false);
 }
 
 const px_format px_collapsed_format = {"collapsed", detect_collapsed, read_collapsed};

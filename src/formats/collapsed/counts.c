@@ -222,14 +222,18 @@ describe_series(px_arena *arena, const px_count_meaning *meaning)
 
 /* As in from_stacks, a line whose count is of bytes or time is one sample. */
 void
-px_tally_finish(const px_tally *tally, px_builder *builder, const px_count_meaning *meaning)
+px_tally_finish(const px_tally *tally, px_builder *builder, const px_parse_options *options)
 {
 	px_host *host = tally->arena->host;
-	px_series key = describe_series(tally->arena, meaning);
+	px_series key = describe_series(tally->arena, &options->counts);
 	bool counts_samples = px_unit_is_count(key.unit);
 	int64_t scale = refine_unit(tally, &key);
-	uint32_t series = px_recording_series(builder, key.event, key.unit, key.period_ns, true);
+	uint32_t series;
 
+	key = px_describe_event(key.event, key.unit, key.period_ns, true);
+	if (key.kind == PX_KIND_LOCK && options->sender.is_block_profile)
+		key.kind = PX_KIND_WAIT;
+	series = px_builder_series(builder, &key);
 	for (size_t i = 0; i < tally->stack_of_node.count; i++)
 	{
 		const px_tallied_stack *stack = &tally->stacks[i];

@@ -39,6 +39,6 @@ extern void px_tally_add(px_tally *tally, uint32_t node, px_count count);
 
 /* Adds the stacks to the builder, as its one event. */
 extern void px_tally_finish(const px_tally *tally, px_builder *builder,
-							const px_count_meaning *meaning);
+							const px_parse_options *options);
 
 #endif

@@ -6,6 +6,9 @@
  */
 #include "formats/export.h"
 
+#include "core/views/selected_stacks.h"
+#include "formats/pprof/events.h"
+#include "formats/pprof/notes.h"
 #include "formats/pprof/type_names.h"
 #include "formats/pprof/writer.h"
 
@@ -14,27 +17,20 @@
 /* Every event tries these as its count, which over all of thousands would be quadratic. */
 #define MAX_COUNTERS_TRIED 256
 
-typedef struct totals
-{
-	int64_t samples;
-	int64_t weight;
-} totals;
-
 typedef struct event
 {
 	px_selection selection;
-	px_text name;
-	px_text unit;
-	totals *rows;
+	px_series series;
+	px_amounts *rows;
 	bool is_placed;
 } event;
 
 typedef struct column
 {
-	px_text name;
-	px_text unit;
+	px_series series;
 	const event *source;
 	bool is_samples;
+	bool is_counted; /* by the column before it */
 } column;
 
 typedef struct layout
@@ -52,33 +48,8 @@ typedef struct layout
 	pprof_type_names names;
 } layout;
 
-/* Series of several names were selected by their kind, and an event of that name stands for it. */
-static event
-event_of(px_selection selection)
-{
-	event result = {selection, PX_TEXT("samples"), COUNT_UNIT};
-
-	if (selection.count == 0)
-		return result;
-	result.name = px_selected_series(&selection, 0)->event;
-	for (uint32_t i = 0; i < selection.count; i++)
-	{
-		const px_series *series = px_selected_series(&selection, i);
-
-		if (!px_text_equal(series->event, px_selected_series(&selection, 0)->event))
-			result.name = px_text_of(px_kind_name(series->kind));
-		if (selection.items[i].factor == 1)
-			result.unit = series->unit;
-	}
-	if (selection.measure == PX_MEASURE_NANOSECONDS)
-		result.unit = PX_TEXT("nanoseconds");
-	else if (selection.measure == PX_MEASURE_SAMPLES)
-		result.unit = PX_TEXT("samples");
-	return result;
-}
-
 static uint32_t
-row_of(layout *plan, px_stack_reader *stacks)
+row_of(layout *plan, px_selected_stacks *stacks)
 {
 	uint32_t node = stacks->path[stacks->shared].node;
 	uint32_t fresh = plan->row_of_node.count;
@@ -100,23 +71,17 @@ static void
 visit_stacks(layout *plan, const event *source)
 {
 	px_host *host = plan->arena->host;
+	px_selected_stacks stacks;
 
-	for (uint32_t i = 0; i < source->selection.count; i++)
+	px_selected_stacks_open(&stacks, &source->selection, PX_BY_LINE);
+	while (px_next_selected_stack(&stacks))
 	{
-		const px_selected *item = &source->selection.items[i];
-		px_stack_reader stacks;
+		uint32_t row = row_of(plan, &stacks);
 
-		px_profile_stacks(plan->profile, item->series, &stacks);
-		while (px_next_stack(&stacks))
-		{
-			uint32_t row = row_of(plan, &stacks);
-			int64_t weight = px_measured(&source->selection, item, stacks.samples, stacks.weight);
-
-			if (source->rows)
-				source->rows[row] =
-					(totals){px_add(host, source->rows[row].samples, stacks.samples),
-							 px_add(host, source->rows[row].weight, weight)};
-		}
+		if (source->rows)
+			source->rows[row] =
+				(px_amounts){px_add(host, source->rows[row].samples, stacks.amounts.samples),
+							 px_add(host, source->rows[row].value, stacks.amounts.value)};
 	}
 }
 
@@ -130,7 +95,7 @@ fill_rows(layout *plan)
 	for (uint32_t i = 0; i < plan->event_count; i++)
 	{
 		plan->events[i].rows =
-			px_alloc_zeroed(plan->arena, plan->row_of_node.count, sizeof(totals));
+			px_alloc_zeroed(plan->arena, plan->row_of_node.count, sizeof(px_amounts));
 		visit_stacks(plan, &plan->events[i]);
 	}
 }
@@ -146,20 +111,26 @@ static bool
 counts(const layout *plan, const event *counter, const event *counted)
 {
 	px_poll(plan->arena->host);
-	if (!is_count(counter->unit))
+	if (!is_count(counter->series.unit))
 		return false;
 	px_spend(plan->arena->host, plan->row_of_node.count, PX_PRICE_BYTE);
 	for (size_t row = 0; row < plan->row_of_node.count; row++)
-		if (counter->rows[row].weight != counted->rows[row].samples)
+		if (counter->rows[row].value != counted->rows[row].samples)
 			return false;
 	return true;
 }
 
+static bool
+counts_samples(const event *source)
+{
+	return px_pprof_counts_samples(source->series.event, source->series.unit);
+}
+
 static void
-place_event(layout *plan, event *source)
+place_event(layout *plan, event *source, bool is_counted)
 {
 	source->is_placed = true;
-	plan->columns[plan->column_count++] = (column){source->name, source->unit, source};
+	plan->columns[plan->column_count++] = (column){source->series, source, false, is_counted};
 }
 
 /* Go's compiler looks for the type "samples". */
@@ -167,12 +138,16 @@ static void
 place_samples_of(layout *plan, const event *source)
 {
 	px_buffer name = {plan->arena};
+	px_series series = source->series;
 
 	if (plan->event_count > 1)
-		px_put_format(&name, "%.*s_", (int) source->name.size, source->name.data);
+		px_put_format(&name, "%.*s_", (int) series.event.size, series.event.data);
 	px_put_text(&name, PX_TEXT("samples"));
-	plan->columns[plan->column_count++] = (column){
-		px_pprof_distinct_name(&plan->names, px_buffer_text(&name)), COUNT_UNIT, source, true};
+	series.event = px_pprof_distinct_name(&plan->names, px_buffer_text(&name));
+	series.unit = COUNT_UNIT;
+	series.kind = PX_KIND_OTHER;
+	series.period_ns = 0;
+	plan->columns[plan->column_count++] = (column){series, source, true};
 }
 
 static void
@@ -184,7 +159,7 @@ place_counter_of(layout *plan, const event *counted)
 
 		if (!counter->is_placed && counts(plan, counter, counted) && counts(plan, counter, counter))
 		{
-			place_event(plan, counter);
+			place_event(plan, counter, false);
 			return;
 		}
 	}
@@ -200,26 +175,25 @@ place_columns(layout *plan)
 	plan->columns = px_alloc(plan->arena, 2 * (size_t) plan->event_count, sizeof(column));
 	px_pprof_type_names_init(&plan->names, plan->arena);
 	for (event *source = plan->events; source < end; source++)
-		source->name = px_pprof_distinct_name(&plan->names, source->name);
+		source->series.event = px_pprof_distinct_name(&plan->names, source->series.event);
 	for (event *source = plan->events; source < end; source++)
 	{
-		if (is_count(source->unit))
+		if (is_count(source->series.unit))
 			continue;
-		if (!px_pprof_counts_samples(source->name, source->unit))
+		if (!counts_samples(source))
 			place_counter_of(plan, source);
-		place_event(plan, source);
+		place_event(plan, source, !counts_samples(source));
 	}
 	for (event *source = plan->events; source < end; source++)
 	{
-		bool follows_count =
-			plan->column_count > 0 && is_count(plan->columns[plan->column_count - 1].unit);
+		bool needs_counter;
 
 		if (source->is_placed)
 			continue;
-		if (!px_pprof_counts_samples(source->name, source->unit) &&
-			(follows_count || !counts(plan, source, source)))
+		needs_counter = !counts_samples(source) && !counts(plan, source, source);
+		if (needs_counter)
 			place_samples_of(plan, source);
-		place_event(plan, source);
+		place_event(plan, source, needs_counter);
 	}
 }
 
@@ -231,17 +205,11 @@ shared_period_ns(const layout *plan)
 
 	for (const event *source = plan->events; source < plan->events + plan->event_count; source++)
 	{
-		if (!px_pprof_counts_samples(source->name, source->unit))
+		if (!counts_samples(source))
 			continue;
-		for (uint32_t i = 0; i < source->selection.count; i++)
-		{
-			const px_series *series = px_selected_series(&source->selection, i);
-
-			if (!px_pprof_counts_samples(series->event, series->unit) ||
-				(period_ns >= 0 && period_ns != series->period_ns))
-				return 0;
-			period_ns = series->period_ns;
-		}
+		if (period_ns >= 0 && period_ns != source->series.period_ns)
+			return 0;
+		period_ns = source->series.period_ns;
 	}
 	return period_ns > 0 ? period_ns : 0;
 }
@@ -255,43 +223,63 @@ nanoseconds(int64_t microseconds)
 	return __builtin_mul_overflow(microseconds, 1000, &product) ? 0 : product;
 }
 
-/* Of one event: the series of a kind may come from one recording, and must not count it twice. */
+/* A snapshot of the heap has none, but the allocation beside it may. */
 static int64_t
-recorded_us(const event *source)
+recorded_us(const layout *plan)
 {
-	const px_selection *selection = &source->selection;
-	int64_t duration_us = 0;
-	const px_series *sharer = NULL;
+	const px_selection *chief = &plan->default_event->selection;
+	int64_t longest_us = 0;
 
-	for (uint32_t i = 0; i < selection->count; i++)
+	if (chief->nature != PX_LEVEL && chief->duration_us > 0)
+		return chief->duration_us;
+	for (const event *source = plan->events; source < plan->events + plan->event_count; source++)
 	{
-		const px_series *series = px_selected_series(selection, i);
+		int64_t divisor = px_selection_divisor(&source->selection);
+		int64_t duration_us = source->selection.duration_us / (divisor > 0 ? divisor : 1);
 
-		if (px_event_claim(series->event, false).is_shared)
-		{
-			if (sharer && !px_text_equal(sharer->event, series->event))
-				continue;
-			sharer = series;
-		}
-		duration_us = px_add(selection->profile->arena->host, duration_us, series->duration_us);
+		if (duration_us > longest_us)
+			longest_us = duration_us;
 	}
-	return duration_us;
+	return longest_us;
+}
+
+/* As in Go's own files, since pprof compares only profiles that have the same one. */
+static px_pair
+period_type(const px_series *chief, bool has_period)
+{
+	px_text prefix = px_text_before(chief->event, '_');
+
+	if (has_period || (chief->kind == PX_KIND_CPU && px_unit_nanoseconds(chief->unit)))
+		return (px_pair){px_text_of(chief->kind == PX_KIND_WALL ? "wall" : "cpu"),
+						 has_period ? PX_TEXT("nanoseconds") : chief->unit};
+	if (chief->kind == PX_KIND_ALLOC || chief->kind == PX_KIND_HEAP ||
+		px_text_is(prefix, "alloc") || px_text_is(prefix, "inuse") || px_text_is(prefix, "objects"))
+		return (px_pair){PX_TEXT("space"), PX_TEXT("bytes")};
+	if (chief->kind == PX_KIND_LOCK || chief->kind == PX_KIND_WAIT)
+		return (px_pair){PX_TEXT("contentions"), COUNT_UNIT};
+	return (px_pair){chief->event, chief->unit};
 }
 
 static void
 put_description(const layout *plan, pprof_writer *writer)
 {
-	const event *chief = plan->default_event;
+	const px_series *chief = &plan->default_event->series;
 	int64_t period_ns = shared_period_ns(plan);
+	px_pair period = period_type(chief, period_ns > 0);
+	px_buffer note = {plan->arena};
 
-	for (uint32_t i = 0; i < plan->column_count; i++)
-		px_pprof_put_type(writer, PPROF_SAMPLE_TYPES, plan->columns[i].name, plan->columns[i].unit);
-	px_pprof_put_text(writer, PPROF_DEFAULT_TYPE, chief->name);
-	px_pprof_put_type(writer, PPROF_PERIOD_TYPE, chief->name,
-					  period_ns ? PX_TEXT("nanoseconds") : chief->unit);
+	for (const column *type = plan->columns; type < plan->columns + plan->column_count; type++)
+	{
+		px_pprof_put_type(writer, PPROF_SAMPLE_TYPES, type->series.event, type->series.unit);
+		note.size = 0;
+		px_pprof_put_note(&note, &type->series, type->is_counted);
+		px_pprof_put_text(writer, PPROF_COMMENTS, px_buffer_text(&note));
+	}
+	px_pprof_put_text(writer, PPROF_DEFAULT_TYPE, chief->event);
+	px_pprof_put_type(writer, PPROF_PERIOD_TYPE, period.key, period.value);
 	px_pprof_put_number(writer, PPROF_PERIOD, period_ns);
 	px_pprof_put_number(writer, PPROF_STARTED, nanoseconds(plan->profile->summary.started_us));
-	px_pprof_put_number(writer, PPROF_DURATION, nanoseconds(recorded_us(chief)));
+	px_pprof_put_number(writer, PPROF_DURATION, nanoseconds(recorded_us(plan)));
 }
 
 static px_bytes
@@ -310,45 +298,36 @@ write_events(layout *plan)
 		px_spend(plan->arena->host, plan->column_count, PX_PRICE_ITEM);
 		for (uint32_t i = 0; i < plan->column_count; i++)
 		{
-			const totals *stack = &plan->columns[i].source->rows[row];
+			const px_amounts *stack = &plan->columns[i].source->rows[row];
 
-			values[i] = plan->columns[i].is_samples ? stack->samples : stack->weight;
+			values[i] = plan->columns[i].is_samples ? stack->samples : stack->value;
 		}
 		px_pprof_put_sample(writer, plan->row_nodes[row], values, plan->column_count);
 	}
 	return px_pprof_writer_finish(writer);
 }
 
+static px_bytes
+export_events(px_profile *profile, pprof_events chosen)
+{
+	event *events = px_alloc(profile->arena, chosen.count, sizeof(event));
+
+	for (uint32_t i = 0; i < chosen.count; i++)
+		events[i] = (event){chosen.items[i].selection, chosen.items[i].series};
+	return write_events(
+		&(layout){profile->arena, profile, events, chosen.count, &events[chosen.chief]});
+}
+
 px_bytes
 px_export_pprof(const px_selection *selection)
 {
-	event only = event_of(*selection);
+	pprof_event only = px_pprof_event_of(*selection);
 
-	return write_events(&(layout){selection->profile->arena, selection->profile, &only, 1, &only});
+	return export_events(selection->profile, (pprof_events){&only, 1});
 }
 
 px_bytes
 px_export_whole_pprof(px_profile *profile)
 {
-	const px_summary *summary = &profile->summary;
-	px_selection by_default = px_select(profile, NULL, PX_MEASURE_AS_STORED);
-	px_selected *items = px_alloc(profile->arena, summary->series_count, sizeof(px_selected));
-	layout plan = {profile->arena, profile,
-				   px_alloc(profile->arena, summary->series_count, sizeof(event))};
-
-	if (summary->series_count == 0)
-		return px_export_pprof(&by_default);
-	plan.default_event = plan.events;
-	for (uint32_t i = 0; i < summary->series_count; i++)
-	{
-		items[i] = (px_selected){i, 1};
-		if (i > 0 && px_series_same_event(&summary->series[i - 1], &summary->series[i]))
-			plan.events[plan.event_count - 1].selection.count++;
-		else
-			plan.events[plan.event_count++] =
-				event_of((px_selection){profile, &items[i], 1, PX_MEASURE_AS_STORED});
-		if (by_default.count > 0 && by_default.items[0].series == i)
-			plan.default_event = &plan.events[plan.event_count - 1];
-	}
-	return write_events(&plan);
+	return export_events(profile, px_pprof_all_events(profile));
 }

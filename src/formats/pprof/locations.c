@@ -220,6 +220,22 @@ source_of(pprof_locations *from, uint64_t path_text, px_text path)
 	return source;
 }
 
+/* With dots, as the module of a JFR's frame has.  Returns whether the name is Java's. */
+static bool
+take_slashed_java_package(pprof_locations *from, px_frame *frame, px_text name)
+{
+	px_text package = px_slashed_java_package(name);
+
+	if (package.size == 0)
+		return false;
+	from->name.size = 0;
+	for (size_t i = 0; i < package.size; i++)
+		px_put_byte(&from->name, package.data[i] == '/' ? '.' : package.data[i]);
+	frame->module = px_builder_name(from->builder, px_buffer_text(&from->name));
+	frame->type = PX_FRAME_MANAGED;
+	return true;
+}
+
 /* As much of a frame as its function tells.  An anonymous one with a file is left nameless. */
 static px_frame
 function_frame(pprof_locations *from, uint32_t place)
@@ -240,10 +256,13 @@ function_frame(pprof_locations *from, uint32_t place)
 		name = PX_EMPTY_TEXT;
 	source = source_of(from, known->record.path_text, path);
 	known->frame.name = px_builder_name(from->builder, name);
-	known->frame.module = px_builder_name(
-		from->builder, source->package_of ? source->package_of(name) : PX_EMPTY_TEXT);
 	known->frame.file = source->name;
 	known->frame.start_line = valid_line(known->record.start_line);
+	if ((path.size == 0 || source->package_of == px_java_method_package) &&
+		take_slashed_java_package(from, &known->frame, name))
+		return known->frame;
+	known->frame.module = px_builder_name(
+		from->builder, source->package_of ? source->package_of(name) : PX_EMPTY_TEXT);
 	known->frame.type = source->type != PX_FRAME_UNKNOWN ? source->type : px_named_frame_type(name);
 	return known->frame;
 }

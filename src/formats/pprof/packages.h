@@ -10,4 +10,7 @@ extern px_text px_go_package(px_text name);
 /* "java.util" of "java.util.Map.get(java.lang.Object)". */
 extern px_text px_java_method_package(px_text name);
 
+/* "java/util" of "java/util/Map.get", as async-profiler and Alloy write it. */
+extern px_text px_slashed_java_package(px_text name);
+
 #endif

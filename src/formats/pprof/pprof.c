@@ -9,28 +9,21 @@
 
 #include "core/recording.h"
 #include "formats/pprof/locations.h"
+#include "formats/pprof/notes.h"
 #include "formats/pprof/type_names.h"
-
-typedef struct sample_type
-{
-	px_text name;
-	px_text unit;
-	uint32_t series;
-	uint32_t counted_by; /* the type whose values are this one's samples, or PX_NONE */
-} sample_type;
 
 typedef struct reader
 {
 	px_arena *arena;
 	px_builder *builder;
+	pprof_contents file;
 	pprof_tables tables;
 	pprof_locations *locations;
-	sample_type *types;
-	uint32_t type_count;
 	uint32_t unlabelled; /* the context; PX_NONE until it is used */
 } reader;
 
-static sample_type
+/* Its name and its unit. */
+static px_pair
 read_type(reader *from, pprof_field field, uint32_t place)
 {
 	px_cursor bytes = px_pprof_record(&from->tables, field, place);
@@ -39,40 +32,28 @@ read_type(reader *from, pprof_field field, uint32_t place)
 	px_text name = px_pprof_text(&from->tables, type->name_text, bytes.at);
 	px_text unit = px_pprof_text(&from->tables, type->unit_text, bytes.at);
 
-	return (sample_type){name.size > 0 ? name : PX_TEXT("samples"),
-						 unit.size > 0 ? unit : PX_TEXT("count")};
+	return (px_pair){name.size > 0 ? name : PX_TEXT("samples"),
+					 unit.size > 0 ? unit : PX_TEXT("count")};
 }
 
-/* 0 unless the period is a time that makes sense. */
-static int64_t
-read_period_ns(reader *from)
+static void
+read_period(reader *from)
 {
 	uint32_t type_count = from->tables.fields[PPROF_PERIOD_TYPE].count;
 	int64_t period = from->tables.fields[PPROF_PERIOD].number;
-	px_text unit;
+	px_pair type = {PX_EMPTY_TEXT, PX_EMPTY_TEXT};
 
-	if (type_count == 0 || period <= 0)
-		return 0;
-	unit = read_type(from, PPROF_PERIOD_TYPE, type_count - 1).unit;
-	return __builtin_mul_overflow(period, px_unit_nanoseconds(unit), &period) ? 0 : period;
-}
-
-/* Types come in pairs, such as samples and cpu, or alloc_objects and alloc_space. */
-static uint32_t
-counter_of(const sample_type *types, uint32_t place)
-{
-	if (px_pprof_counts_samples(types[place].name, types[place].unit))
-		return place;
-	if (place > 0 && px_text_is(types[place - 1].unit, "count"))
-		return place - 1;
-	return px_text_is(types[place].unit, "count") ? place : PX_NONE;
+	if (type_count > 0)
+		type = read_type(from, PPROF_PERIOD_TYPE, type_count - 1);
+	from->file.period_type = type.key;
+	if (period > 0 && !__builtin_mul_overflow(period, px_unit_nanoseconds(type.value), &period))
+		from->file.period_ns = period;
 }
 
 static void
 read_types(reader *from)
 {
 	uint32_t count = from->tables.fields[PPROF_SAMPLE_TYPES].count;
-	int64_t period_ns = read_period_ns(from);
 	pprof_type_names names;
 
 	if (count == 0)
@@ -80,33 +61,28 @@ read_types(reader *from)
 					 "the profile ends without a sample type");
 	px_check_ceiling(from->arena->host, "number of event series", count, PX_MAX_SERIES);
 	px_pprof_type_names_init(&names, from->arena);
-	from->types = px_alloc(from->arena, count, sizeof(sample_type));
-	from->type_count = count;
+	from->file.types = px_alloc(from->arena, count, sizeof(pprof_type));
+	from->file.type_count = count;
 	for (uint32_t i = 0; i < count; i++)
 	{
-		sample_type *type = &from->types[i];
+		px_pair type = read_type(from, PPROF_SAMPLE_TYPES, i);
 
-		*type = read_type(from, PPROF_SAMPLE_TYPES, i);
-		type->name = px_pprof_distinct_name(&names, type->name);
-		type->counted_by = counter_of(from->types, i);
-
-		/* Other values are already scaled, and a weight of 1 does not stand for the period. */
-		type->series = px_recording_series(
-			from->builder, type->name, type->unit,
-			px_pprof_counts_samples(type->name, type->unit) ? period_ns : 0, count == 1);
+		from->file.types[i] = (pprof_type){
+			px_describe_event(px_pprof_distinct_name(&names, type.key), type.value, 0, count == 1)};
 	}
 }
 
 static px_text
 default_event(reader *from)
 {
+	const pprof_contents *file = &from->file;
 	px_text named = px_pprof_text(&from->tables, from->tables.fields[PPROF_DEFAULT_TYPE].number,
 								  from->tables.file.at);
 
-	for (uint32_t i = 0; i < from->type_count; i++)
-		if (px_text_equal(from->types[i].name, named))
+	for (uint32_t i = 0; i < file->type_count; i++)
+		if (px_text_equal(file->types[i].series.event, named))
 			return named;
-	return from->types[from->type_count - 1].name;
+	return file->types[file->type_count - 1].series.event;
 }
 
 /* As in pprof, a label with no string, no number and no unit is no label. */
@@ -149,43 +125,65 @@ unlabelled_context(reader *from)
 static void
 read_sample(reader *from, px_cursor bytes)
 {
+	pprof_contents *file = &from->file;
 	px_arena scratch = {from->arena->host};
 	const Pprof__Sample *record = px_unpack_message(&scratch, &pprof__sample__descriptor, bytes);
-	px_sample sample = {0};
+	pprof_row *row = &file->rows[file->row_count];
+	size_t first_value = (size_t) file->row_count++ * file->type_count;
 
-	if (record->n_values != from->type_count)
+	if (record->n_values != file->type_count)
 		px_malformed(bytes.input, bytes.at, "a sample has %zu values for %u sample types",
-					 record->n_values, from->type_count);
-	sample.stack =
+					 record->n_values, file->type_count);
+	row->node =
 		px_pprof_stack(from->locations, record->location_ids, record->n_location_ids, bytes.at);
-	sample.context = record->n_labels > 0 ? labelled_context(from, &scratch, record, bytes.at)
-										  : unlabelled_context(from);
+	row->context = record->n_labels > 0 ? labelled_context(from, &scratch, record, bytes.at)
+										: unlabelled_context(from);
 
 	/* Each value goes to the columns of another series. */
-	px_spend(from->arena->host, from->type_count, PX_PRICE_ROW);
-	for (uint32_t i = 0; i < from->type_count; i++)
-	{
-		const sample_type *type = &from->types[i];
-
-		/* Without a count, a record is one sample, or in a diff one taken away. */
-		sample.weight = record->values[i];
-		sample.samples = type->counted_by != PX_NONE ? record->values[type->counted_by]
-													 : (sample.weight > 0) - (sample.weight < 0);
-		if (sample.weight != 0 || sample.samples != 0)
-			px_builder_add_sample(from->builder, type->series, &sample);
-	}
+	px_spend(from->arena->host, file->type_count, PX_PRICE_ROW);
+	file->values =
+		px_reserve(from->arena, file->values, first_value + file->type_count, sizeof(int64_t));
+	memcpy(&file->values[first_value], record->values, file->type_count * sizeof(int64_t));
 	px_arena_reset(&scratch);
+}
+
+static void
+add_type(const pprof_contents *file, uint32_t type)
+{
+	uint32_t series = px_builder_series(file->builder, &file->types[type].series);
+	px_sample batch[PX_SAMPLE_BATCH];
+	uint32_t count = 0;
+
+	for (uint32_t row = 0; row < file->row_count; row++)
+	{
+		px_poll(file->arena->host);
+		batch[count] = (px_sample){.samples = px_pprof_samples(file, row, type),
+								   .weight = px_pprof_value(file, row, type),
+								   .stack = file->rows[row].node,
+								   .context = file->rows[row].context};
+		count += batch[count].weight != 0 || batch[count].samples != 0;
+		if (count == PX_SAMPLE_BATCH)
+		{
+			px_builder_add_samples(file->builder, series, batch, count);
+			count = 0;
+		}
+	}
+	px_builder_add_samples(file->builder, series, batch, count);
 }
 
 /* Returns the duration.  Either figure may be missing or nonsense. */
 static int64_t
-read_range(reader *from)
+read_range(reader *from, int64_t stated_duration_us)
 {
 	px_summary *summary = &from->builder->summary;
 	int64_t started_ns = from->tables.fields[PPROF_STARTED].number;
 	int64_t duration_ns = from->tables.fields[PPROF_DURATION].number;
-	int64_t duration_us = duration_ns > 0 ? px_microseconds(duration_ns) : 0;
+	int64_t duration_us;
 
+	from->file.duration_us = duration_ns > 0 ? px_microseconds(duration_ns) : 0;
+	duration_us = from->file.duration_us > 0 ? from->file.duration_us : stated_duration_us;
+	px_check_ceiling(from->arena->host, "duration in microseconds", duration_us,
+					 PX_MAX_TIME_US / 2);
 	if (started_ns != 0 || duration_us > 0)
 	{
 		summary->started_us = px_microseconds(started_ns);
@@ -198,16 +196,27 @@ static int64_t
 read_pprof(px_builder *builder, px_arena *arena, px_bytes bytes, const px_parse_options *options)
 {
 	px_input input = {arena->host, "malformed pprof profile", PX_MALFORMED, bytes};
-	reader from = {arena, builder, .unlabelled = PX_NONE};
+	reader from = {arena, builder, {arena, builder}, .unlabelled = PX_NONE};
+	const pprof_table *samples = &from.tables.fields[PPROF_SAMPLES];
+	int64_t duration_us;
 
 	builder->summary.has_times = builder->summary.has_threads = false;
 	px_pprof_read_tables(&from.tables, arena, &input);
 	read_types(&from);
+	read_period(&from);
+	duration_us = read_range(&from, options->counts.duration_us);
 	builder->summary.default_event = px_text_copy(builder->arena, default_event(&from));
 	from.locations = px_pprof_read_locations(&from.tables, builder);
-	for (uint32_t i = 0; i < from.tables.fields[PPROF_SAMPLES].count; i++)
+	from.file.rows = px_alloc(arena, samples->count, sizeof(pprof_row));
+	for (uint32_t i = 0; i < samples->count; i++)
 		read_sample(&from, px_pprof_record(&from.tables, PPROF_SAMPLES, i));
-	return read_range(&from);
+
+	px_pprof_find_meanings(&from.file, &options->sender);
+	px_pprof_find_counts(&from.file);
+	px_pprof_read_notes(&from.file, &from.tables);
+	for (uint32_t type = 0; type < from.file.type_count; type++)
+		add_type(&from.file, type);
+	return duration_us;
 }
 
 const px_format px_pprof_format = {"pprof", px_pprof_detect, read_pprof};

@@ -11,7 +11,7 @@ is_number(uint64_t field)
 	return field > PPROF_STRINGS && field != PPROF_PERIOD_TYPE;
 }
 
-/* Comments are a list of numbers, which may be packed.  Like unknown fields, they are skipped. */
+/* Comments are a list of numbers, which may be packed, so either wire type will do. */
 static bool
 is_skipped(uint64_t field)
 {
@@ -112,6 +112,15 @@ read_field(pprof_tables *tables, px_cursor *file, pprof_field field)
 	table->count++;
 }
 
+static void
+read_comment(pprof_tables *tables, px_cursor *from)
+{
+	px_poll(tables->arena->host);
+	tables->comments =
+		px_reserve(tables->arena, tables->comments, tables->comment_count + 1, sizeof(uint64_t));
+	tables->comments[tables->comment_count++] = px_read_varint(from);
+}
+
 void
 px_pprof_read_tables(pprof_tables *tables, px_arena *arena, const px_input *input)
 {
@@ -126,6 +135,11 @@ px_pprof_read_tables(pprof_tables *tables, px_arena *arena, const px_input *inpu
 		px_poll(arena->host);
 		if (is_expected(tag))
 			read_field(tables, &file, tag >> 3);
+		else if (tag == PX_TAG(PPROF_COMMENTS, VARINT))
+			read_comment(tables, &file);
+		else if (tag == PX_TAG(PPROF_COMMENTS, LENGTH_PREFIXED))
+			for (px_cursor list = px_read_delimited(&file); px_left(&list) > 0;)
+				read_comment(tables, &list);
 		else
 			file.at = px_skip_field(file, tag, is_skipped(tag >> 3) ? 0 : PPROF_FIELD_END);
 	}

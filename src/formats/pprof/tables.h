@@ -41,6 +41,8 @@ typedef struct pprof_tables
 	px_arena *arena;
 	px_cursor file;
 	pprof_table fields[PPROF_FIELD_END];
+	uint64_t *comments; /* places among the strings */
+	uint32_t comment_count;
 	px_text *texts; /* the strings that have been asked for, made valid */
 } pprof_tables;
 

@@ -3,7 +3,6 @@
 
 #include "gateway/clock.h"
 
-#define DEFAULT_SAMPLE_RATE 100
 #define NANOSECONDS_PER_SECOND 1000000000
 #define DAY_US (86400 * PX_SECOND)
 #define YEAR_2000_US (946684800 * PX_SECOND)
@@ -169,7 +168,38 @@ px_read_period_ns(px_request *request)
 		(!px_text_to_number(px_text_of(argument), &rate) || rate > NANOSECONDS_PER_SECOND))
 		px_refuse(&request->job, PX_BAD_REQUEST,
 				  "the argument \"sampleRate\" is not a whole number of samples a second");
-	if (rate == 0)
-		rate = DEFAULT_SAMPLE_RATE;
-	return (NANOSECONDS_PER_SECOND + rate / 2) / rate;
+	return rate == 0 ? 0 : (NANOSECONDS_PER_SECOND + rate / 2) / rate;
+}
+
+/* Clients send "samples" with every type, so the argument can only correct a count of samples. */
+px_count_type
+px_read_units_argument(px_request *request, const px_count_type *type)
+{
+	static const struct
+	{
+		const char *units;
+		const char *summed;
+		const char *averaged;
+	} types[] = {
+		{"bytes", "alloc_space", "inuse_space"},
+		{"objects", "alloc_objects", "inuse_objects"},
+		{"goroutines", "goroutines", "goroutines"},
+		{"exceptions", "exceptions", "exceptions"},
+		{"lock_samples", "lock_count", "lock_count"},
+		{"lock_nanoseconds", "lock_duration", "lock_duration"},
+	};
+	const char *units = px_argument(request, "units");
+	const char *aggregation = px_argument(request, "aggregationType");
+	bool is_average = aggregation && strcmp(aggregation, "average") == 0;
+
+	if (strcmp(type->unit, "samples") != 0 || units == NULL || *units == '\0' ||
+		strcmp(units, "samples") == 0 || strcmp(units, "count") == 0)
+		return *type;
+	for (size_t i = 0; i < px_lengthof(types); i++)
+		if (strcmp(units, types[i].units) == 0)
+			return *px_find_count_type(
+				px_text_of(is_average ? types[i].averaged : types[i].summed));
+	if (px_text_ends_with(px_text_of(units), PX_TEXT("seconds")))
+		return (px_count_type){.event = type->event, .unit = units};
+	return (px_count_type){.event = units, .unit = units};
 }

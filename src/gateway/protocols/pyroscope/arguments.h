@@ -32,7 +32,10 @@ extern const px_count_type *px_find_count_type(px_text suffix);
 /* By "from" and "until".  What is absent, or comes from a clock that is clearly wrong, is 0. */
 extern px_span px_read_span(px_request *request);
 
-/* The time that one sample stands for, by sampleRate. */
+/* The time that one sample stands for, by sampleRate; 0 if it is not given. */
 extern int64_t px_read_period_ns(px_request *request);
+
+/* The type, as the arguments "units" and "aggregationType" correct it. */
+extern px_count_type px_read_units_argument(px_request *request, const px_count_type *type);
 
 #endif

@@ -53,24 +53,37 @@ name_profile(px_job *job, json_t *labels, const px_count_type *type)
 		px_add_label(job, labels, PX_TEXT(PX_PROFILE_NAME_LABEL), px_text_of(type->profile_name));
 }
 
-/* A pprof file has its own units.  What it lacks is which profile it is, and whether it adds up. */
+/*
+ * A pprof file has its own units.  What it lacks is which profile it is, and whether it adds up.
+ * The .NET agent sends one list of all its types with every upload, which thus names no profile.
+ */
 static void
 read_type_config(px_job *job, const upload *from)
 {
 	json_t *config = px_parse_json_object(job, from->type_config, "sample_type_config");
+	const px_count_type *type = NULL;
+	bool is_one_profile = true;
+	bool is_cumulative = false;
 	const char *sample_type;
 	json_t *settings;
 
 	json_object_foreach(config, sample_type, settings)
 	{
 		const json_t *name = px_json_member(job, settings, "display-name", JSON_STRING);
+		const px_count_type *next =
+			name ? px_find_count_type(px_text_of(json_string_value(name))) : NULL;
 
-		if (name)
-			name_profile(job, from->labels,
-						 px_find_count_type(px_text_of(json_string_value(name))));
-		if (json_is_true(json_object_get(settings, "cumulative")))
-			px_add_label(job, from->labels, PX_TEXT("__cumulative__"), PX_TEXT("true"));
+		is_one_profile &= next && next->profile_name &&
+						  (type == NULL || type->profile_name == NULL ||
+						   strcmp(type->profile_name, next->profile_name) == 0);
+		is_cumulative |= json_is_true(json_object_get(settings, "cumulative"));
+		type = next;
 	}
+	if (is_one_profile)
+		name_profile(job, from->labels, type);
+	if (json_object_size(config) > 0)
+		px_add_label(job, from->labels, PX_TEXT("__cumulative__"),
+					 px_text_of(is_cumulative ? "true" : "false"));
 }
 
 /* Returns whether the upload may be text, which is when its name may end in a type. */
@@ -104,7 +117,7 @@ store(px_request *request, const upload *recording, px_text app, const px_count_
 	px_job *job = &request->job;
 	px_sender sender = px_identify_sender(request, recording->labels, app);
 	px_span span = px_read_span(request);
-	bool has_period = type && strcmp(type->unit, "samples") == 0;
+	bool has_period = type->unit && strcmp(type->unit, "samples") == 0;
 	px_query query = {
 		"SELECT profilex.ingest($1, $2, instance => $3, labels => $4, format => $5,"
 		" jfr_labels => $6, event => $7, unit => $8, period_ns => $9,"
@@ -117,8 +130,8 @@ store(px_request *request, const upload *recording, px_text app, const px_count_
 			{px_json_text(job, sender.labels).data},
 			{recording->format},
 			{.bytes = recording->jfr_labels},
-			{type ? type->event : NULL},
-			{type ? type->unit : NULL},
+			{type->event},
+			{type->unit},
 			unless_zero(job, has_period ? px_read_period_ns(request) : 0),
 			unless_zero(job, span.start_us),
 			unless_zero(job, span.duration_us),
@@ -155,15 +168,16 @@ ingest(px_request *request)
 {
 	upload recording = {.labels = json_object()};
 	px_text app = px_read_name_argument(request, recording.labels);
-	const px_count_type *type =
+	const px_count_type *named =
 		read_body(request, &recording) ? take_count_type(&request->job, &recording, &app) : NULL;
+	px_count_type type = named ? px_read_units_argument(request, named) : (px_count_type){0};
 
 	/* This is how a client of the text formats reports an interval without samples. */
-	bool is_idle = type && recording.format && recording.data.size == 0;
+	bool is_idle = named && recording.format && recording.data.size == 0;
 
-	name_profile(&request->job, recording.labels, type);
+	name_profile(&request->job, recording.labels, &type);
 	if (!is_idle)
-		store(request, &recording, app, type);
+		store(request, &recording, app, &type);
 	px_respond(request, PX_OK, NULL, PX_EMPTY_TEXT);
 }
 
