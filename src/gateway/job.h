@@ -42,6 +42,8 @@ struct px_job
 	 */
 	bool is_query;
 
+	const char *tenant; /* from the header X-Scope-OrgID, or NULL */
+
 	/* The rest is private to this folder. */
 	jmp_buf *on_failure;
 	struct px_cleanup *cleanups;

@@ -69,6 +69,7 @@ px_rpc_code_of(px_status status)
 		case PX_CONFLICT:
 			return (px_rpc_code){10, "ABORTED"};
 		case PX_WRONG_METHOD:
+		case PX_UNIMPLEMENTED:
 			return (px_rpc_code){12, "UNIMPLEMENTED"};
 		case PX_UNAVAILABLE:
 		case PX_UNREACHABLE:

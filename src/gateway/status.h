@@ -18,6 +18,7 @@ typedef enum px_status
 	PX_UNREADABLE = 422, /* a good request, with a recording that does not parse */
 	PX_CUT_OFF = 499,	 /* as in nginx: the client was gone before the answer */
 	PX_INTERNAL = 500,
+	PX_UNIMPLEMENTED = 501,
 	PX_PEER_FAILED = 502, /* a server that the gateway called */
 	PX_UNAVAILABLE = 503, /* the same request may succeed later */
 	PX_TIMED_OUT = 504,

@@ -14,7 +14,7 @@ import { routes } from "./lib/routes.js";
 /** @import { Route } from "./lib/routes.js" */
 /** @import { Store } from "./lib/store.js" */
 
-const ROUTE_IN_C = /(?<=\{")(GET|POST|PUT|PATCH|DELETE)(?=",)/g;
+const ROUTE_IN_C = /(?<=\{")(GET|POST|PUT|PATCH|DELETE)(?=",)|PX_UNARY(?=\()/g;
 const guarded = routes.filter(({ role }) => role !== "anyone");
 
 /** @param {string} pair */
@@ -42,7 +42,8 @@ test("there is a row for every route in the source", () => {
   const folder = new URL("../../src/gateway/", import.meta.url);
   const methods = readdirSync(folder, { recursive: true, encoding: "utf8" })
     .filter((name) => name.endsWith(".c"))
-    .flatMap((name) => readFileSync(new URL(name, folder), "utf8").match(ROUTE_IN_C) ?? []);
+    .flatMap((name) => readFileSync(new URL(name, folder), "utf8").match(ROUTE_IN_C) ?? [])
+    .map((method) => method.replace("PX_UNARY", "POST"));
   assert.deepEqual(routes.map(({ route }) => route.split(" ")[0]).sort(), methods.sort());
 });
 

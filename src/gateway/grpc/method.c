@@ -3,23 +3,42 @@
 
 #include <stdio.h>
 
+#include "gateway/caller.h"
+
+typedef struct admission
+{
+	px_rpc *rpc;
+	const px_call_headers *headers;
+} admission;
+
 static const px_rpc_protocol *const protocols[] = {
 	&px_skywalking_agent_protocol,
 	&px_android_memory_protocol,
 	&px_grpc_health_protocol,
+	&px_unary_grpc_protocol,
 };
+
+static const px_method *
+method_at(const px_rpc_protocol *protocol, size_t index)
+{
+	if (protocol->method_at)
+		return protocol->method_at(index);
+	return index < protocol->method_count ? &protocol->methods[index] : NULL;
+}
 
 static bool
 find_method(px_rpc *rpc, px_text path)
 {
+	const px_method *method;
+
 	for (size_t i = 0; i < px_lengthof(protocols); i++)
 	{
-		for (size_t m = 0; m < protocols[i]->method_count; m++)
+		for (size_t m = 0; (method = method_at(protocols[i], m)) != NULL; m++)
 		{
-			if (!px_text_is(path, protocols[i]->methods[m].path))
+			if (!px_text_is(path, method->path))
 				continue;
 			rpc->protocol = protocols[i];
-			rpc->method = &protocols[i]->methods[m];
+			rpc->method = method;
 			return true;
 		}
 	}
@@ -29,10 +48,11 @@ find_method(px_rpc *rpc, px_text path)
 bool
 px_serves(px_text service)
 {
+	const px_method *method;
+
 	for (size_t i = 0; i < px_lengthof(protocols); i++)
-		for (size_t m = 0; m < protocols[i]->method_count; m++)
-			if (px_text_equal(service,
-							  px_text_before(px_text_of(protocols[i]->methods[m].path + 1), '/')))
+		for (size_t m = 0; (method = method_at(protocols[i], m)) != NULL; m++)
+			if (px_text_equal(service, px_text_before(px_text_of(method->path + 1), '/')))
 				return true;
 	return false;
 }
@@ -50,18 +70,27 @@ role_of(const px_call_headers *headers)
 }
 
 /* A missing token is PERMISSION_DENIED too, as from SkyWalking's own server. */
-bool
-px_admit_call(px_rpc *rpc, const px_call_headers *headers)
+static void
+admit(void *subject)
 {
+	const admission *asked = subject;
+	const px_call_headers *headers = asked->headers;
+	px_rpc *rpc = asked->rpc;
 	px_role role = role_of(headers);
 
 	if (!find_method(rpc, headers->path))
-		px_set_failure(&rpc->job, PX_WRONG_METHOD, "the gateway has no such gRPC method");
-	else if (headers->origin.data)
-		px_set_failure(&rpc->job, PX_FORBIDDEN, "a web page may not call gRPC methods");
-	else if (!rpc->method->needs_no_token && (role == PX_ANYONE || role < rpc->method->role))
-		px_set_failure(&rpc->job, PX_FORBIDDEN, "%s", px_explain_denial(role, rpc->method->role));
-	return rpc->job.failure.status == PX_OK;
+		px_refuse(&rpc->job, PX_WRONG_METHOD, "the gateway has no such gRPC method");
+	if (headers->origin.data)
+		px_refuse(&rpc->job, PX_FORBIDDEN, "a web page may not call gRPC methods");
+	if (!rpc->method->needs_no_token && (role == PX_ANYONE || role < rpc->method->role))
+		px_refuse(&rpc->job, PX_FORBIDDEN, "%s", px_explain_denial(role, rpc->method->role));
+	px_set_tenant(&rpc->job, headers->tenant);
+}
+
+bool
+px_admit_call(px_rpc *rpc, const px_call_headers *headers)
+{
+	return px_job_try_on(&rpc->job, admit, &(admission){rpc, headers});
 }
 
 void *

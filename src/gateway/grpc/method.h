@@ -61,11 +61,15 @@ typedef struct px_rpc_protocol
 
 	/* What to tell a caller whose token was good, in place of the true status.  May be NULL. */
 	px_status (*disguise)(px_status status);
+
+	/* In place of "methods": each in turn, and then NULL. */
+	const px_method *(*method_at)(size_t index);
 } px_rpc_protocol;
 
 extern const px_rpc_protocol px_android_memory_protocol;
 extern const px_rpc_protocol px_grpc_health_protocol;
 extern const px_rpc_protocol px_skywalking_agent_protocol;
+extern const px_rpc_protocol px_unary_grpc_protocol;
 
 /* Whether it has a method of this package.Service. */
 extern bool px_serves(px_text service);
@@ -86,6 +90,7 @@ typedef struct px_call_headers
 	px_text authentication; /* a bare token, as SkyWalking's agents send it */
 	px_text authorization;
 	px_text origin;
+	px_text tenant;
 } px_call_headers;
 
 /* Sets the call's protocol and method.  If it may not go on, returns false and sets job.failure. */

@@ -55,7 +55,8 @@ after_accepting(void *unused, bool has_succeeded)
 		px_begin_call(next_call.handle,
 					  &(px_call_headers){px_text_of_slice(&next_call.details.method),
 										 find_header("authentication"),
-										 find_header("authorization"), find_header("origin")});
+										 find_header("authorization"), find_header("origin"),
+										 find_header("x-scope-orgid")});
 	grpc_call_details_destroy(&next_call.details);
 	grpc_metadata_array_destroy(&next_call.metadata);
 	is_accepting = false;

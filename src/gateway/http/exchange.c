@@ -242,7 +242,7 @@ record(const exchange *self)
 	if (request->route)
 		snprintf(route, sizeof(route), "%s %s", request->route->method, request->route->path);
 	if (has_failed(self))
-		px_record_request(route, request->status ? request->status : (int) failure->status,
+		px_record_request(route, request->status > PX_OK ? request->status : (int) failure->status,
 						  request->job.started_us, failure->message);
 	else if (request->status == 0)
 		px_record_request(route, PX_CUT_OFF, request->job.started_us,

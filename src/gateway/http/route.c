@@ -1,6 +1,7 @@
 /* From a request's first lines to its route, and to whether its sender may use that. */
 #include "gateway/http/route.h"
 
+#include "gateway/caller.h"
 #include "gateway/http/origin.h"
 
 #define TOKEN_PREFIX "/t/"
@@ -10,7 +11,7 @@ static const px_protocol *const protocols[] = {
 	&px_cloud_profiler_protocol,
 	&px_monitoring_protocol,
 	&px_pyroscope_ingest_protocol,
-	&px_pyroscope_push_protocol,
+	&px_unary_http_protocol,
 	&px_graphql_protocol,
 	&px_page_protocol,
 	&px_api_protocol,
@@ -37,6 +38,14 @@ match_path(const char *pattern, const char *path, px_text wildcards[PX_MAX_WILDC
 	return *path == '\0';
 }
 
+static const px_route *
+route_at(const px_protocol *protocol, size_t index)
+{
+	if (protocol->route_at)
+		return protocol->route_at(index);
+	return index < protocol->route_count ? &protocol->routes[index] : NULL;
+}
+
 /* If only the method is wrong, the request has a route all the same, and this returns false. */
 static bool
 find_route(px_request *request, const char *method, const char *path, bool follows_token)
@@ -44,15 +53,16 @@ find_route(px_request *request, const char *method, const char *path, bool follo
 	for (size_t i = 0; i < px_lengthof(protocols); i++)
 	{
 		const px_protocol *protocol = protocols[i];
+		const px_route *route;
 
 		if (follows_token && !protocol->takes_token_in_path)
 			continue;
-		for (size_t j = 0; j < protocol->route_count; j++)
+		for (size_t j = 0; (route = route_at(protocol, j)) != NULL; j++)
 		{
-			if (!match_path(protocol->routes[j].path, path, request->wildcards))
+			if (!match_path(route->path, path, request->wildcards))
 				continue;
 			request->protocol = protocol;
-			request->route = &protocol->routes[j];
+			request->route = route;
 			if (strcmp(request->route->method, method) == 0)
 				return true;
 		}
@@ -94,6 +104,7 @@ check_role(px_request *request)
 void
 px_route_request(px_request *request, const char *method, const char *path)
 {
+	const char *tenant = px_header(request, "X-Scope-OrgID");
 	bool is_found;
 
 	if (strcmp(method, "HEAD") == 0)
@@ -110,4 +121,5 @@ px_route_request(px_request *request, const char *method, const char *path)
 	if (!is_found)
 		px_refuse(&request->job, PX_WRONG_METHOD, "the route does not take this method");
 	check_role(request);
+	px_set_tenant(&request->job, px_text_of(tenant ? tenant : ""));
 }

@@ -30,12 +30,15 @@ typedef struct px_protocol
 
 	bool takes_token_in_path; /* as in /t/TOKEN/rest/of/path */
 	bool never_says_401;	  /* but 403 */
+
+	/* In place of "routes": each in turn, and then NULL. */
+	const px_route *(*route_at)(size_t index);
 } px_protocol;
 
 extern const px_protocol px_cloud_profiler_protocol;
 extern const px_protocol px_monitoring_protocol;
 extern const px_protocol px_pyroscope_ingest_protocol;
-extern const px_protocol px_pyroscope_push_protocol;
+extern const px_protocol px_unary_http_protocol;
 extern const px_protocol px_graphql_protocol;
 extern const px_protocol px_page_protocol;
 extern const px_protocol px_api_protocol;

@@ -115,7 +115,7 @@ static void
 store(px_request *request, const upload *recording, px_text app, const px_count_type *type)
 {
 	px_job *job = &request->job;
-	px_sender sender = px_identify_sender(request, recording->labels, app);
+	px_sender sender = px_identify_sender(job, recording->labels, app);
 	px_span span = px_read_span(request);
 	bool has_period = type->unit && strcmp(type->unit, "samples") == 0;
 	px_query query = {

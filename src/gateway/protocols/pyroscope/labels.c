@@ -26,16 +26,13 @@ take_label(json_t *labels, const char *name, const char *otherwise)
 }
 
 px_sender
-px_identify_sender(px_request *request, json_t *labels, px_text default_service)
+px_identify_sender(px_job *job, json_t *labels, px_text default_service)
 {
-	px_job *job = &request->job;
-	const char *tenant = px_header(request, "X-Scope-OrgID");
-
 	/* Go's client makes up one for each process.  As a label it would split every rollup. */
 	const char *session = take_label(labels, "__session_id__", "");
 
-	if (tenant)
-		px_add_label(job, labels, PX_TEXT("tenant"), px_text_of(tenant));
+	if (job->tenant)
+		px_add_label(job, labels, PX_TEXT("tenant"), px_text_of(job->tenant));
 	return (px_sender){
 		.service =
 			take_label(labels, "service_name", px_text_copy(&job->arena, default_service).data),

@@ -19,6 +19,6 @@ typedef struct px_sender
 extern void px_add_label(px_job *job, json_t *labels, px_text name, px_text value);
 
 /* Takes the service and the instance out of the labels, and adds the request's tenant to them. */
-extern px_sender px_identify_sender(px_request *request, json_t *labels, px_text default_service);
+extern px_sender px_identify_sender(px_job *job, json_t *labels, px_text default_service);
 
 #endif
