@@ -33,23 +33,28 @@ function random(limit) {
   return seed % limit;
 }
 
-/** Servers that start from now on go by the clock that the result sets. @param {string} file */
-function fakeClock(file) {
+/**
+ * Servers that start from now on go by the clock that the result sets.  Only pg_ctl and its
+ * children load the library, whose processes must all be of one user.
+ * @param {string} folder
+ */
+function fakeClock(folder) {
   const files = execFileSync("dpkg", ["-L", "libfaketime"], { encoding: "utf8" }).split("\n");
   /** @param {number} time */
   const set = (time) => {
-    fs.writeFileSync(`${file}.new`, `+${Math.round(time - Date.now() / 1000)}\n`, { mode: 0o644 });
-    fs.renameSync(`${file}.new`, file);
+    fs.writeFileSync(`${folder}/next`, `+${Math.round(time - Date.now() / 1000)}\n`);
+    fs.renameSync(`${folder}/next`, `${folder}/offset`);
   };
+  const script = `#!/bin/sh
+    export LD_PRELOAD=${files.find((name) => name.endsWith("/libfaketime.so.1"))}
+    export FAKETIME_TIMESTAMP_FILE=${folder}/offset FAKETIME_NO_CACHE=1
+    export FAKETIME_DONT_FAKE_MONOTONIC=1
+    exec "$PROFILEX_BINDIR/pg_ctl" "$@"`;
 
   set(START);
-  Object.assign(process.env, {
-    LD_PRELOAD: files.find((name) => name.endsWith("/libfaketime.so.1")),
-    FAKETIME_TIMESTAMP_FILE: file,
-    FAKETIME_NO_CACHE: "1",
-    FAKETIME_DISABLE_SHM: "1",
-    FAKETIME_DONT_FAKE_MONOTONIC: "1",
-  });
+  fs.chmodSync(folder, 0o755);
+  fs.writeFileSync(`${folder}/pg_ctl`, script, { mode: 0o755 });
+  process.env.PATH = `${folder}:${process.env.PATH}`;
   return set;
 }
 
@@ -157,13 +162,13 @@ async function soak(server, setClock) {
   assert.equal(most.after, 0, "maintain() left a backlog");
 }
 
-const clockFile = `/tmp/profilex-soak-clock.${process.pid}`;
-const setClock = fakeClock(clockFile);
+const folder = fs.mkdtempSync("/tmp/profilex-soak.");
+const setClock = fakeClock(folder);
 const server = await Server.create("fsync = off", "autovacuum_naptime = 1");
 try {
   await soak(server, setClock);
 } finally {
   await server.remove();
-  fs.rmSync(clockFile);
+  fs.rmSync(folder, { recursive: true });
 }
 process.exitCode = verdicts.missed > 0 ? 1 : 0;
