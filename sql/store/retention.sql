@@ -208,12 +208,12 @@ BEGIN
 			FROM profilex.expired_ranges e WHERE e.service = service COLLATE "C";
 		RETURN;
 	END IF;
+
+	-- While recordings have expired beyond the rollups, some of those are left.
 	RETURN QUERY SELECT e.service COLLATE "default", e.recordings, e.rollups, e.dropped
 		FROM profilex.expired_ranges e
 		WHERE NOT e.recordings <@ e.rollups
 			OR (SELECT max(p.started_at) FROM profilex.profiles p WHERE p.service = e.service)
-				IS NOT NULL
-			OR (SELECT max(r.started_at) FROM profilex.rollups r WHERE r.service = e.service)
 				IS NOT NULL
 		ORDER BY e.service;
 END

@@ -44,8 +44,10 @@ test("maintain() frees space on a full disk", { skip: cannotMount() }, async (t)
   assert.equal(await recordings(), 330);
   await admin.rows("ALTER SYSTEM SET autovacuum = on");
   await admin.rows("SELECT pg_reload_conf()");
-  await eventually("uploads are stored again", () => upload("new", new Date(), 5).catch((error) =>
-    assert.equal(error.code, "53100")));
+  await eventually("autovacuum has been", () => store.value(`SELECT last_autovacuum
+    FROM pg_class c JOIN pg_stat_all_tables t ON t.relid = c.reltoastrelid
+    WHERE c.oid = 'profilex.profiles'::regclass`));
+  await upload("new", new Date(), 5);
 
   // With a little room it catches up.
   await admin.rows(`COPY (SELECT) TO '${disk}/filler'`);

@@ -156,6 +156,7 @@ for my $arguments (
 
 # Rollups, retention and baselines.
 my $in_2024 = q{'[2024-01-01 00:00+00, 2025-01-01 00:00+00)'};
+agrees('SELECT recordings FROM backlog() WHERE recordings > 0');
 $_->safe_psql(
 	'postgres', qq{$odd_session
 	SELECT pin_baseline('c', 'july', $july), set_retention(NULL, '1 day', NULL), set_retention('a', NULL, NULL);
