@@ -1,4 +1,4 @@
-// Selectors: what pods as a label cost, and whether menus slow down as recordings come.
+// Selectors: what pods as a label cost, whether menus slow down as recordings come, and ingest.
 
 import assert from "node:assert/strict";
 import { storeFleet, unpackFleet } from "../lib/fleet.js";
@@ -59,27 +59,52 @@ async function podsAsLabel(db) {
 
 /** @param {Client} db */
 async function menus(db) {
-  /** Many calls, as one is too short to time. @param {string} call @param {number} count its rows */
-  const trial = (call, count) => timeQuery(db,
-    `SELECT count(*) FROM generate_series(1, 50) n, LATERAL (SELECT n FROM profilex.${call} OFFSET 0) r`,
-    (rows) => assert.deepEqual(rows, [{ count: 50 * count }]));
+  /** @param {string} call @param {number} count its rows */
+  const trial = (call, count) =>
+    timeQuery(db, `SELECT * FROM profilex.${call}`, (rows) => assert.equal(rows.length, count));
 
   /** @param {number} from @param {number} until */
   const growAndTime = async (from, until) => {
     await upload(db, "shop", `pod, '{"version": "1"}'`, from, until);
     return medians({
-      labels: trial(`select_labels('{service_name="shop"}' || left('', n))`, PODS + 2),
-      services: trial("select_labels('{}' || left('', n), NULL, 'service_name')", 1),
-    });
+      labels: trial(`select_labels('{service_name="shop"}')`, PODS + 2),
+      services: trial("list_services()", 1),
+    }, 101);
   };
   await prepare(db);
   const few = await growAndTime(0, 1);
   const many = await growAndTime(1, 10);
 
-  figure("select_labels of 28,800 recordings", many.labels / 50, "ms");
+  figure("select_labels of 28,800 recordings", many.labels, "ms");
   atMost("select_labels: 28,800 / 2,880", many.labels / few.labels, "x", 1.2);
-  atMost("the services: 28,800 / 2,880", many.services / few.services, "x", 1.2);
+  atMost("list_services: 28,800 / 2,880", many.services / few.services, "x", 1.2);
   await db.query("TRUNCATE profilex.profiles, profilex.rollups");
 }
 
-export const benchmarks = { "selectors-pods": podsAsLabel, "selectors-menus": menus };
+/** All that selectors ask of an upload is an index and a trigger. @param {Client} db */
+async function ingest(db) {
+  /** @param {string} change */
+  const trial = (change) => async () => {
+    await db.query(`BEGIN; ${change}`);
+    const ms = await timeQuery(db,
+      "SELECT count(profilex.ingest(data, 'shop', file_name => 'cpu.pb.gz')) FROM turn",
+      (rows) => assert.deepEqual(rows, [{ count: 200 }]))();
+    await db.query("ROLLBACK");
+    return ms;
+  };
+  await prepare(db);
+  const ms = await medians({
+    withCatalogue: trial(""),
+    without: trial(`
+      DROP INDEX profilex.profiles_uncatalogued;
+      DROP TRIGGER profilex_mark_uncatalogued ON profilex.profiles`),
+  });
+
+  atMost("ingest: with the catalogue / without", ms.withCatalogue / ms.without, "x", 1.1);
+}
+
+export const benchmarks = {
+  "selectors-pods": podsAsLabel,
+  "selectors-menus": menus,
+  "selectors-ingest": ingest,
+};

@@ -240,6 +240,20 @@ labels_datadogs_samples(void **state)
 						"1 -1/[unknown] [no stack] 1 1\n");
 }
 
+static void
+joins_the_halves_of_a_trace_id(void **state)
+{
+	test_jfr *jfr = test_jfr_create(*state, NULL);
+
+	test_jfr_declare(jfr, "jdk.ExecutionSample", "spanId:long traceIdHi:long traceIdLo:long");
+	test_jfr_event(jfr, "jdk.ExecutionSample", "spanId=7 traceIdHi=-2 traceIdLo=255");
+	test_jfr_event(jfr, "jdk.ExecutionSample", "startTime=1000");
+	assert_string_equal(
+		test_show_samples(test_jfr_parse(jfr), NULL),
+		"0 -1/[unknown] spanId=7 traceId=fffffffffffffffe00000000000000ff [no stack] 1 1\n"
+		"1 -1/[unknown] [no stack] 1 1\n");
+}
+
 /* Context 5 has the label region=eu, and one whose value is not in the file. */
 static px_bytes
 label_file(test_host *test)
@@ -358,6 +372,7 @@ main(void)
 		host_test(hands_a_period_on_to_the_next_chunk_of_the_same_run),
 		host_test(takes_other_samplers_periods),
 		host_test(labels_datadogs_samples),
+		host_test(joins_the_halves_of_a_trace_id),
 		host_test(takes_label_text_from_the_label_file),
 		host_test(finds_leaks_across_chunks),
 		host_test(keeps_the_jvms_name_but_not_its_arguments),

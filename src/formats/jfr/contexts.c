@@ -1,5 +1,5 @@
 /*
- * The labels of an event are its thread state, the span and context ids that Pyroscope's and
+ * The labels of an event are its thread state, the span, trace and context ids that Pyroscope's and
  * Datadog's forks of async-profiler append, and Datadog's attributes.  An id of 0 is no label.
  */
 #include "formats/jfr/contexts.h"
@@ -7,8 +7,8 @@
 static bool
 is_label(const jfr_field *field)
 {
-	static const char *const names[] = {"state", "spanId", "spanName", "contextId",
-										"localRootSpanId"};
+	static const char *const names[] = {"state",		   "spanId",	"spanName", "contextId",
+										"localRootSpanId", "traceIdHi", "traceIdLo"};
 
 	for (size_t i = 0; i < px_lengthof(names); i++)
 		if (px_text_is(field->name, names[i]))
@@ -92,6 +92,17 @@ id_label(px_arena *arena, const jfr_contexts *contexts, px_text key, uint64_t id
 	return px_buffer_text(&decimal);
 }
 
+/* Pyroscope's Java agent writes it in halves.  It is given as tracers show it. */
+static px_text
+trace_label(px_arena *arena, uint64_t high, uint64_t low)
+{
+	px_buffer digits = {arena};
+
+	if (high != 0 || low != 0)
+		px_put_format(&digits, "%016" PRIx64 "%016" PRIx64, high, low);
+	return px_buffer_text(&digits);
+}
+
 static void
 describe_labels(px_arena *arena, const jfr_contexts *contexts, const jfr_layout *event,
 				px_context *context)
@@ -99,13 +110,19 @@ describe_labels(px_arena *arena, const jfr_contexts *contexts, const jfr_layout 
 	const jfr_chunk *chunk = contexts->chunk;
 	const px_pair *from_file = NULL;
 	uint32_t from_file_count = 0;
+	uint64_t trace_high = 0;
+	uint64_t trace_low = 0;
 
 	for (uint32_t i = 1; i < contexts->slot_count; i++)
 	{
 		jfr_slot slot = contexts->slots[i];
 		px_pair label = {slot.field->name};
 
-		if (jfr_is_number(slot.field))
+		if (jfr_is_number(slot.field) && px_text_is(label.key, "traceIdHi"))
+			trace_high = jfr_raw(event, slot);
+		else if (jfr_is_number(slot.field) && px_text_is(label.key, "traceIdLo"))
+			trace_low = jfr_raw(event, slot);
+		else if (jfr_is_number(slot.field))
 			label.value = id_label(arena, contexts, label.key, jfr_raw(event, slot));
 		else
 			label.value = text_in(arena, chunk, px_jfr_slot_value(chunk, event, slot));
@@ -114,6 +131,8 @@ describe_labels(px_arena *arena, const jfr_contexts *contexts, const jfr_layout 
 			from_file =
 				px_jfr_context_labels(contexts->label_file, jfr_raw(event, slot), &from_file_count);
 	}
+	add_label(arena, chunk, context,
+			  (px_pair){PX_TEXT("traceId"), trace_label(arena, trace_high, trace_low)});
 	for (uint32_t i = 0; i < from_file_count; i++)
 		add_label(arena, chunk, context, from_file[i]);
 	context->label_count = px_order_labels(arena, context->labels, context->label_count);
