@@ -247,11 +247,11 @@ joins_the_halves_of_a_trace_id(void **state)
 
 	test_jfr_declare(jfr, "jdk.ExecutionSample", "spanId:long traceIdHi:long traceIdLo:long");
 	test_jfr_event(jfr, "jdk.ExecutionSample", "spanId=7 traceIdHi=-2 traceIdLo=255");
-	test_jfr_event(jfr, "jdk.ExecutionSample", "startTime=1000");
+	test_jfr_event(jfr, "jdk.ExecutionSample", "spanId=8");
 	assert_string_equal(
 		test_show_samples(test_jfr_parse(jfr), NULL),
 		"0 -1/[unknown] spanId=7 traceId=fffffffffffffffe00000000000000ff [no stack] 1 1\n"
-		"1 -1/[unknown] [no stack] 1 1\n");
+		"0 -1/[unknown] spanId=8 [no stack] 1 1\n");
 }
 
 /* Context 5 has the label region=eu, and one whose value is not in the file. */

@@ -6,9 +6,9 @@
  */
 #include "formats/export.h"
 
-#include "core/views/selected_stacks.h"
 #include "formats/pprof/events.h"
 #include "formats/pprof/notes.h"
+#include "formats/pprof/export_rows.h"
 #include "formats/pprof/type_names.h"
 #include "formats/pprof/writer.h"
 
@@ -40,65 +40,11 @@ typedef struct layout
 	event *events;
 	uint32_t event_count;
 	const event *default_event;
-	px_tree tree;		/* of the stacks of all events */
-	px_map row_of_node; /* a row is a node at which a stack ends */
-	uint32_t *row_nodes;
+	pprof_rows rows;
 	column *columns;
 	uint32_t column_count;
 	pprof_type_names names;
 } layout;
-
-static uint32_t
-row_of(layout *plan, px_selected_stacks *stacks)
-{
-	uint32_t node = stacks->path[stacks->shared].node;
-	uint32_t fresh = plan->row_of_node.count;
-
-	for (uint32_t depth = stacks->shared + 1; depth <= stacks->depth; depth++)
-	{
-		px_step *step = &stacks->path[depth];
-
-		px_poll(plan->arena->host);
-		step->node = node = px_tree_child(&plan->tree, node, step->frame, step->line);
-	}
-	plan->row_nodes = px_reserve(plan->arena, plan->row_nodes, fresh + 1, sizeof(uint32_t));
-	plan->row_nodes[fresh] = node;
-	return px_map_add(&plan->row_of_node, node, 0, fresh);
-}
-
-/* Gives each of the event's stacks a row, and adds to its totals there if it has them yet. */
-static void
-visit_stacks(layout *plan, const event *source)
-{
-	px_host *host = plan->arena->host;
-	px_selected_stacks stacks;
-
-	px_selected_stacks_open(&stacks, &source->selection, PX_BY_LINE);
-	while (px_next_selected_stack(&stacks))
-	{
-		uint32_t row = row_of(plan, &stacks);
-
-		if (source->rows)
-			source->rows[row] =
-				(px_amounts){px_add(host, source->rows[row].samples, stacks.amounts.samples),
-							 px_add(host, source->rows[row].value, stacks.amounts.value)};
-	}
-}
-
-static void
-fill_rows(layout *plan)
-{
-	px_tree_init(&plan->tree, plan->arena);
-	px_map_init(&plan->row_of_node, plan->arena);
-	for (uint32_t i = 0; i < plan->event_count; i++)
-		visit_stacks(plan, &plan->events[i]);
-	for (uint32_t i = 0; i < plan->event_count; i++)
-	{
-		plan->events[i].rows =
-			px_alloc_zeroed(plan->arena, plan->row_of_node.count, sizeof(px_amounts));
-		visit_stacks(plan, &plan->events[i]);
-	}
-}
 
 static bool
 is_count(px_text unit)
@@ -113,8 +59,8 @@ counts(const layout *plan, const event *counter, const event *counted)
 	px_poll(plan->arena->host);
 	if (!is_count(counter->series.unit))
 		return false;
-	px_spend(plan->arena->host, plan->row_of_node.count, PX_PRICE_BYTE);
-	for (size_t row = 0; row < plan->row_of_node.count; row++)
+	px_spend(plan->arena->host, plan->rows.numbers.count, PX_PRICE_BYTE);
+	for (size_t row = 0; row < plan->rows.numbers.count; row++)
 		if (counter->rows[row].value != counted->rows[row].samples)
 			return false;
 	return true;
@@ -288,12 +234,16 @@ write_events(layout *plan)
 	pprof_writer *writer;
 	int64_t *values;
 
-	fill_rows(plan);
+	px_pprof_rows_init(&plan->rows, plan->profile);
+	for (uint32_t i = 0; i < plan->event_count; i++)
+		px_pprof_add_rows(&plan->rows, &plan->events[i].selection);
+	for (uint32_t i = 0; i < plan->event_count; i++)
+		plan->events[i].rows = px_pprof_weigh_rows(&plan->rows, &plan->events[i].selection);
 	place_columns(plan);
-	writer = px_pprof_writer_create(plan->profile, &plan->tree);
+	writer = px_pprof_writer_create(plan->profile, &plan->rows.tree);
 	put_description(plan, writer);
 	values = px_alloc(plan->arena, plan->column_count, sizeof(int64_t));
-	for (size_t row = 0; row < plan->row_of_node.count; row++)
+	for (size_t row = 0; row < plan->rows.numbers.count; row++)
 	{
 		px_spend(plan->arena->host, plan->column_count, PX_PRICE_ITEM);
 		for (uint32_t i = 0; i < plan->column_count; i++)
@@ -302,7 +252,8 @@ write_events(layout *plan)
 
 			values[i] = plan->columns[i].is_samples ? stack->samples : stack->value;
 		}
-		px_pprof_put_sample(writer, plan->row_nodes[row], values, plan->column_count);
+		px_pprof_put_sample(writer, plan->rows.items[row].node, plan->rows.items[row].context,
+							values, plan->column_count);
 	}
 	return px_pprof_writer_finish(writer);
 }

@@ -26,6 +26,8 @@ struct pprof_writer
 	px_dict locations;
 	px_buffer key;
 	uint64_t *stack;
+	Pprof__Label *labels;
+	Pprof__Label **label_list;
 	px_buffer out;
 };
 
@@ -159,8 +161,30 @@ place(pprof_writer *writer, uint32_t innermost)
 	return (placement){location.id, node->parent};
 }
 
+static void
+set_labels(pprof_writer *writer, Pprof__Sample *sample, const px_context *context)
+{
+	writer->labels =
+		px_reserve(writer->arena, writer->labels, context->label_count, sizeof(Pprof__Label));
+	writer->label_list =
+		px_reserve(writer->arena, writer->label_list, context->label_count, sizeof(Pprof__Label *));
+	for (uint32_t i = 0; i < context->label_count; i++)
+	{
+		Pprof__Label *label = writer->label_list[i] = &writer->labels[i];
+
+		px_poll(writer->arena->host);
+		pprof__label__init(label);
+		label->key_text = px_dict_add(&writer->strings, context->labels[i].key);
+		label->value_text = px_dict_add(&writer->strings, context->labels[i].value);
+		label->has_key_text = label->has_value_text = true;
+	}
+	sample->labels = writer->label_list;
+	sample->n_labels = context->label_count;
+}
+
 void
-px_pprof_put_sample(pprof_writer *writer, uint32_t node, int64_t *values, size_t count)
+px_pprof_put_sample(pprof_writer *writer, uint32_t node, const px_context *context, int64_t *values,
+					size_t count)
 {
 	Pprof__Sample sample = PPROF__SAMPLE__INIT;
 
@@ -174,6 +198,8 @@ px_pprof_put_sample(pprof_writer *writer, uint32_t node, int64_t *values, size_t
 		writer->stack[sample.n_location_ids++] = writer->placements[node].location_id;
 	}
 	px_spend(writer->arena->host, sample.n_location_ids, PX_PRICE_ITEM);
+	if (context)
+		set_labels(writer, &sample, context);
 	sample.location_ids = writer->stack;
 	sample.values = values;
 	sample.n_values = count;
