@@ -2,12 +2,13 @@
 
 import assert from "node:assert/strict";
 import { storeFleet, unpackFleet } from "../lib/fleet.js";
-import { medians, timeQuery } from "../lib/measure.js";
+import { backendCpu, medians, timeQuery } from "../lib/measure.js";
 import { atMost, figure } from "../lib/report.js";
 
 /** @typedef {import("pg").Client} Client */
 
 const PODS = 20;
+const CALLS = 100;
 const DAY = "[2024-01-01 00:00Z, 2024-01-02 00:00Z)";
 
 /** Makes an empty store, and the table turn of the fleet's files. @param {Client} db */
@@ -27,8 +28,8 @@ async function prepare(db) {
  */
 async function upload(db, service, source, from, until) {
   await db.query(`
-    SELECT count(profilex.ingest((SELECT data FROM turn WHERE place = n % 200), '${service}', ${source},
-      timestamptz '2024-01-01 00:00Z' + n / ${PODS} * interval '10 minutes'))
+    SELECT count(profilex.ingest((SELECT data FROM turn WHERE place = n % 200), '${service}',
+      ${source}, timestamptz '2024-01-01 00:00Z' + n / ${PODS} * interval '10 minutes'))
     FROM generate_series(${from * 144 * PODS}, ${until * 144 * PODS - 1}) n,
       concat('pod-', n % ${PODS}) pod`);
   await db.query("CALL profilex.maintain()");
@@ -59,9 +60,19 @@ async function podsAsLabel(db) {
 
 /** @param {Client} db */
 async function menus(db) {
-  /** @param {string} call @param {number} count its rows */
-  const trial = (call, count) =>
-    timeQuery(db, `SELECT * FROM profilex.${call}`, (rows) => assert.equal(rows.length, count));
+  const [{ pid }] = (await db.query("SELECT pg_backend_pid() AS pid")).rows;
+
+  /**
+   * The two sizes cannot take turns, so this is the backend's CPU for a call.
+   * @param {string} call @param {number} count its rows
+   */
+  const trial = (call, count) => async () => {
+    const start = backendCpu(pid);
+    for (let i = 0; i < CALLS; i++) {
+      assert.equal((await db.query(`SELECT * FROM profilex.${call}`)).rowCount, count);
+    }
+    return (backendCpu(pid) - start) / CALLS;
+  };
 
   /** @param {number} from @param {number} until */
   const growAndTime = async (from, until) => {
@@ -69,7 +80,7 @@ async function menus(db) {
     return medians({
       labels: trial(`select_labels('{service_name="shop"}')`, PODS + 2),
       services: trial("list_services()", 1),
-    }, 101);
+    });
   };
   await prepare(db);
   const few = await growAndTime(0, 1);

@@ -12,7 +12,8 @@
 CREATE FUNCTION _profilex.sees_catalogue() RETURNS boolean
 	LANGUAGE sql STABLE PARALLEL SAFE
 	RETURN has_table_privilege('profilex.sources', 'SELECT')
-		AND has_table_privilege('profilex.source_labels', 'SELECT') AND NOT _profilex.has_own_policy();
+		AND has_table_privilege('profilex.source_labels', 'SELECT')
+		AND NOT _profilex.has_own_policy();
 COMMENT ON FUNCTION _profilex.sees_catalogue IS
 	'whether the catalogue tells of just the recordings that the caller sees';
 
@@ -35,7 +36,8 @@ BEGIN ATOMIC
 	WHERE wanted IS DISTINCT FROM '' AND l.key = coalesce(wanted, l.key) AND l.key <> ''
 		AND l.key <> ALL (_profilex.column_keys()) AND NOT labels ? l.key
 	UNION ALL
-	SELECT '', jsonb_build_array(s.event, s.kind, s.unit, s.is_level, s.ns_per_weight IS NOT NULL)::text
+	SELECT '',
+		jsonb_build_array(s.event, s.kind, s.unit, s.is_level, s.ns_per_weight IS NOT NULL)::text
 	FROM _profilex.series(profile) s WHERE coalesce(wanted, '') = '';
 END;
 COMMENT ON FUNCTION _profilex.recording_labels IS
@@ -129,7 +131,8 @@ BEGIN
 	END LOOP;
 END
 $$;
-COMMENT ON FUNCTION _profilex.remove_hours IS 'takes some hours of some sources out of the catalogue';
+COMMENT ON FUNCTION _profilex.remove_hours IS
+	'takes some hours of some sources out of the catalogue';
 
 CREATE FUNCTION _profilex.recatalogue(
 	service text, instances text[], labels jsonb[], starts timestamptz[])
@@ -145,7 +148,8 @@ BEGIN
 		SELECT g.during, array_agg(g.source_key) AS source_keys,
 			array_agg(multirange(g.during)) AS hours
 		FROM (SELECT DISTINCT _profilex.hour_of(r.start), _profilex.source_key(r.instance, r.labels)
-			FROM unnest(instances, labels, starts) r (instance, labels, start)) g (during, source_key)
+			FROM unnest(instances, labels, starts) r (instance, labels, start)
+		) g (during, source_key)
 		GROUP BY g.during
 	LOOP
 		PERFORM _profilex.remove_hours(service, hour.source_keys, hour.hours);

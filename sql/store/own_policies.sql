@@ -54,8 +54,8 @@ BEGIN
 	THEN
 		RAISE EXCEPTION 'permission denied to change rollups'
 			USING ERRCODE = 'insufficient_privilege',
-				DETAIL = 'A policy on profilex.profiles applies to this role, and might test a label '
-					'that rollups have dropped.';
+				DETAIL = 'A policy on profilex.profiles applies to this role, and might test a '
+					'label that rollups have dropped.';
 	END IF;
 END
 $$;

@@ -14,7 +14,8 @@ COMMENT ON FUNCTION _profilex.with_masked_keys IS 'labels, with null for each of
 CREATE FUNCTION _profilex.mask_labels(labels jsonb, keys text[]) RETURNS jsonb
 	LANGUAGE sql IMMUTABLE CALLED ON NULL INPUT PARALLEL SAFE
 	RETURN _profilex.with_masked_keys(labels, ARRAY(SELECT k FROM unnest(keys) k WHERE labels ? k));
-COMMENT ON FUNCTION _profilex.mask_labels IS 'labels, with null for those of these keys that they have';
+COMMENT ON FUNCTION _profilex.mask_labels IS
+	'labels, with null for those of these keys that they have';
 
 CREATE FUNCTION _profilex.masked_keys(labels jsonb) RETURNS text[]
 	LANGUAGE sql IMMUTABLE CALLED ON NULL INPUT PARALLEL SAFE

@@ -47,7 +47,8 @@ BEGIN
 	ON CONFLICT ON CONSTRAINT rollups_pkey DO UPDATE
 		SET profile = profilex.merge(r.profile, profile),
 			sample_keys = CASE WHEN r.sample_keys IS NOT NULL THEN ARRAY(
-				SELECT DISTINCT k COLLATE "C" FROM unnest(r.sample_keys || sample_keys) k ORDER BY 1) END,
+				SELECT DISTINCT k COLLATE "C" FROM unnest(r.sample_keys || sample_keys) k
+				ORDER BY 1) END,
 			upload_keys = r.upload_keys || upload_keys, profile_ids = r.profile_ids || profile_ids
 	RETURNING r.is_rolled_up INTO is_in_day;
 	IF is_in_day THEN

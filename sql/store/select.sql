@@ -54,15 +54,18 @@ CREATE FUNCTION _profilex.merge_recordings(
 	SET search_path = pg_catalog, pg_temp SET jit = off
 AS $$
 DECLARE
-	of_row constant text := '$1, p.service, p.instance, p.profile_id, p.task_id, p.labels, p.profile';
+	of_row constant text :=
+		'$1, p.service, p.instance, p.profile_id, p.task_id, p.labels, p.profile';
 	plan record;
 BEGIN
 	IF _profilex.must_route() THEN
-		SELECT CASE count(m.profile) WHEN 1 THEN (array_agg(m.profile) FILTER (WHERE m.has_match))[1]
-			ELSE profilex.merge(m.profile) END, bool_or(m.has_match)
-		INTO profile, has_match
-		FROM profilex_shards.merge_recordings(
-			_profilex.route_of(selector), selector, during, labels, event) m;
+		IF _profilex.route_of(selector) IS NULL THEN
+			SELECT profilex.merge(m.profile), bool_or(m.has_match) INTO profile, has_match
+			FROM profilex_shards.merge_recordings(NULL, selector, during, labels, event) m;
+		ELSE
+			SELECT * INTO profile, has_match FROM profilex_shards.merge_recordings(
+				_profilex.route_of(selector), selector, during, labels, event);
+		END IF;
 		RETURN;
 	END IF;
 	PERFORM _profilex.require_store();
@@ -82,7 +85,8 @@ BEGIN
 		EXECUTE format('SELECT EXISTS (SELECT FROM (%s) p WHERE _profilex.has_match(%s))',
 				plan.query, of_row)
 			INTO has_match
-			USING selector, during, labels, plan.hours, plan.days, plan.unserved, plan.unserved_hours;
+			USING selector, during, labels, plan.hours, plan.days, plan.unserved,
+				plan.unserved_hours;
 	END IF;
 END
 $$;

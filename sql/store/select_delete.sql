@@ -68,8 +68,8 @@ BEGIN
 	EXECUTE format($query$
 		WITH deleted AS (
 			DELETE FROM profilex.profiles
-			WHERE started_at BETWEEN _profilex.first_instant($2) AND _profilex.last_instant($2) AND %s
-				AND _profilex.has_match($1, service, instance, profile_id, task_id, labels, NULL)
+			WHERE started_at BETWEEN _profilex.first_instant($2) AND _profilex.last_instant($2)
+				AND %s AND _profilex.has_match($1, service, instance, profile_id, task_id, labels, NULL)
 			RETURNING profile_id)
 		SELECT ARRAY(TABLE deleted)$query$, _profilex.indexed_conditions())
 	INTO ids USING selector, during;

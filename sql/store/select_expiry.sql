@@ -91,10 +91,10 @@ BEGIN
 						WHEN NOT expired.has_rollups THEN
 							'Before %s there are only rollups, which this role cannot use.'
 						WHEN expired.service = ANY (unserved) THEN
-							'Before %s there are only rollups, without threads, the labels of samples, '
-							'and labels that have many values.'
-						ELSE 'Before %s there are only whole UTC hours, of all instances together.' END,
-						upper(expired.recordings));
+							'Before %s there are only rollups, without threads, the labels of '
+							'samples, and labels that have many values.'
+						ELSE 'Before %s there are only whole UTC hours, of all instances together.'
+						END, upper(expired.recordings));
 		END LOOP;
 	END LOOP;
 END

@@ -55,7 +55,7 @@ CREATE FUNCTION _profilex.recorded_choices(
 	selector text, during tstzrange, wanted text, reads_all boolean)
 	RETURNS TABLE (of_service text, key text, value text)
 	LANGUAGE plpgsql STABLE CALLED ON NULL INPUT PARALLEL SAFE
-	SET search_path = pg_catalog, pg_temp SET jit = off
+	SET search_path = pg_catalog, pg_temp SET enable_seqscan = off SET jit = off
 AS $$
 BEGIN
 	RETURN QUERY EXECUTE format($query$
@@ -109,7 +109,8 @@ BEGIN
 			WHERE wanted IS NULL OR l.key = wanted
 			UNION
 			SELECT expired.service COLLATE "default", l.key, l.value
-			FROM chosen c, _profilex.recording_labels(c.labels, c.profile, wanted) l WHERE wanted = '';
+			FROM chosen c, _profilex.recording_labels(c.labels, c.profile, wanted) l
+			WHERE wanted = '';
 	END LOOP;
 END
 $$;
@@ -132,7 +133,8 @@ BEGIN
 	PERFORM _profilex.require_store();
 	during := coalesce(during, '(,)');
 	uses_catalogue := _profilex.sees_catalogue() AND NOT keys && '{profile_id,task_id}';
-	RETURN QUERY SELECT * FROM _profilex.recorded_choices(selector, during, wanted, NOT uses_catalogue);
+	RETURN QUERY
+		SELECT * FROM _profilex.recorded_choices(selector, during, wanted, NOT uses_catalogue);
 	IF uses_catalogue THEN
 		RETURN QUERY SELECT * FROM _profilex.catalogued_choices(selector, during, wanted);
 	END IF;
@@ -159,7 +161,8 @@ COMMENT ON FUNCTION profilex.select_labels IS
 	'the keys and values that can be chosen within what a selector matches';
 
 CREATE FUNCTION profilex.select_events(selector text, during tstzrange DEFAULT NULL)
-	RETURNS TABLE (service text, event text, kind text, unit text, is_level boolean, has_time boolean)
+	RETURNS TABLE (service text, event text, kind text, unit text, is_level boolean,
+		has_time boolean)
 	LANGUAGE sql STABLE CALLED ON NULL INPUT PARALLEL SAFE ROWS 100
 BEGIN ATOMIC
 	SELECT DISTINCT c.service COLLATE "C", (e ->> 0) COLLATE "C", (e ->> 1) COLLATE "C",

@@ -157,7 +157,8 @@ BEGIN
 		END IF;
 		IF rereads <> '{}' THEN
 			on_profiles := on_profiles
-				|| format('%s AND is_rolled_up AND (%s)', in_hours, array_to_string(rereads, ' OR '));
+				|| format('%s AND is_rolled_up AND (%s)', in_hours,
+					array_to_string(rereads, ' OR '));
 		END IF;
 	END IF;
 	IF NOT isempty(days) THEN

@@ -6,7 +6,8 @@
 CREATE FUNCTION profilex.selector(key text, value text, operator text DEFAULT '=') RETURNS text
 	AS 'MODULE_PATHNAME', 'profilex_selector'
 	LANGUAGE C IMMUTABLE CALLED ON NULL INPUT PARALLEL SAFE;
-COMMENT ON FUNCTION profilex.selector IS 'a selector of one condition, with its key and value quoted';
+COMMENT ON FUNCTION profilex.selector IS
+	'a selector of one condition, with its key and value quoted';
 
 CREATE FUNCTION profilex.selector_and(VARIADIC selectors text[]) RETURNS text
 	AS 'MODULE_PATHNAME', 'profilex_selector_and'
@@ -26,7 +27,8 @@ COMMENT ON FUNCTION _profilex.pinned_value IS
 
 CREATE FUNCTION _profilex.pinned_id(selector text) RETURNS bigint
 	LANGUAGE sql IMMUTABLE CALLED ON NULL INPUT PARALLEL SAFE
-	RETURN substring(_profilex.pinned_value(selector, 'profile_id') COLLATE "C", '^[0-9]{1,18}$')::bigint;
+	RETURN substring(
+		_profilex.pinned_value(selector, 'profile_id') COLLATE "C", '^[0-9]{1,18}$')::bigint;
 COMMENT ON FUNCTION _profilex.pinned_id IS 'the one recording that a selector names, or NULL';
 
 CREATE FUNCTION _profilex.selector_keys(selector text) RETURNS text[]
@@ -80,7 +82,8 @@ COMMENT ON FUNCTION _profilex.sample_labels IS
 
 CREATE FUNCTION _profilex.has_times(profile profilex.profile) RETURNS boolean
 	AS 'MODULE_PATHNAME', 'profilex_has_times' LANGUAGE C IMMUTABLE STRICT PARALLEL SAFE COST 100;
-COMMENT ON FUNCTION _profilex.has_times IS 'whether a profile has single samples that know their time';
+COMMENT ON FUNCTION _profilex.has_times IS
+	'whether a profile has single samples that know their time';
 
 -- With no id and no profile, the keys that the upload lacks are empty.
 CREATE FUNCTION profilex.selector_matches(
@@ -96,7 +99,8 @@ CREATE FUNCTION _profilex.selector_of(service text, instance text DEFAULT NULL) 
 	RETURN profilex.selector_and(
 		CASE WHEN service IS NOT NULL THEN profilex.selector('service_name', service) END,
 		CASE WHEN instance IS NOT NULL THEN profilex.selector('instance', instance) END);
-COMMENT ON FUNCTION _profilex.selector_of IS 'the selector of a service and an instance; NULL is any';
+COMMENT ON FUNCTION _profilex.selector_of IS
+	'the selector of a service and an instance; NULL is any';
 
 CREATE FUNCTION _profilex.route_of(selector text) RETURNS text
 	LANGUAGE sql STABLE CALLED ON NULL INPUT PARALLEL SAFE

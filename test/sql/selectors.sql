@@ -67,6 +67,11 @@ SELECT profilex.digest(profilex.select_profile('{profile_id="1"}')) = profilex.d
 	profilex.weight(profilex.select_profile('{profile_id="3"}', '[2020-01-01,)')) AS without_times
 FROM one, profilex.info(p) i, tstzrange(i.started_at + (i.ended_at - i.started_at) / 2, NULL) cut;
 
+-- An export keeps the labels of samples, whatever their threads.
+SELECT count(*) > 1 AS has_labels, bool_and((a.weight = b.weight) IS TRUE) AS same
+FROM (SELECT l.* FROM one, profilex.labels(p, 'wall') l) a
+FULL JOIN (SELECT l.* FROM one, profilex.labels(profilex.parse(profilex.to_pprof(p, 'wall'))) l) b USING (key, value);
+
 -- Weights that cannot be added fail one line, and no overview.
 SELECT profilex.ingest('main;b 7', 'java', started_at => '2020-01-01 10:00', event => 'cpu', unit => 'count');
 SELECT pg_temp.outcome($$SELECT profilex.select_series('{}', NULL, '1 day', 'cpu', 'nanoseconds')$$);
@@ -106,6 +111,13 @@ SELECT * FROM profilex.select_labels('{service_name="java"}');
 SELECT count(*) AS sources FROM profilex.sources;
 SELECT profilex.ingest('main;a 5', 'text', started_at => '2020-01-01 10:00') AS repeat;
 SELECT profilex.ingest(data, 'java', 'a', '{"version": "1", "pod": "a"}', '2020-01-01 10:00') AS repeat FROM recording WHERE name = 'async';
+
+-- A rollup of 0.1.0 does not know its samples' keys.  It serves those that uploads are known to have.
+BEGIN;
+UPDATE profilex.rollups SET sample_keys = NULL, labels = CASE WHEN labels @> '{"version": "2"}' THEN '{}' ELSE labels END;
+SELECT selector, pg_temp.outcome(format('SELECT profilex.select_profile(%L)', selector))
+FROM unnest(ARRAY['{service_name="java", version!="1"}', '{service_name="java", state!="idle"}']) selector;
+ROLLBACK;
 
 -- Deleting takes whole recordings out of every answer, or fails.
 SELECT profilex.ingest(data, 'java', 'c', '{"version": "1"}', now(), file_name => 'c.jfr') > 0 FROM recording WHERE name = 'async';

@@ -98,17 +98,11 @@ subtest 'a library' => sub {
 
 subtest 'a route' => sub {
 	$recipes->gives('the labels are listed', "/checkout|86\n/report|72\n/search|43",
-		'One span or route', q{SELECT value, samples FROM recipe WHERE key = 'route'},
-		service => 'web');
+		'One span or route', 'SELECT * FROM recipe WHERE value IS NOT NULL',
+		service => 'web', key => 'route');
 	$recipes->gives('one route has only its own samples', '86|0', 'One span or route 2',
 		q{SELECT sum(self), count(*) FILTER (WHERE code_signature = 'main.search') FROM recipe},
-		service => 'web', labels => '{"route": "/checkout"}');
-	like(
-		$recipes->errors('One span or route 2', service => 'web', labels => '{"spanId": 4242}'),
-		qr/"spanId" is not a string/, 'an id as a number is an error');
-	like(
-		($recipes->node->psql('postgres', q{SELECT profilex.service_profile('web', NULL, '{"route": "/"}')}))[2],
-		qr/no upload .* has the label.*select_profile/s, 'so is a label that no upload has');
+		selector => '{service_name="web", route="/checkout"}');
 };
 
 $recipes->gives('the export for Go has the CPU profile and no heap', '2210000000|0',
@@ -124,9 +118,9 @@ subtest 'a history' => sub {
 	$recipes->ingest($go_cpu, 'days', started_at => '2025-02-05 23:59');
 	$recipes->ingest($async, 'days', started_at => '2025-02-07 00:00');
 	$recipes->gives('the name is whole, and no data is not 0',
-		"2025-02-05|12\n2025-02-06|\n2025-02-07|0", @run, %variables, function => 'main.mix');
+		"2025-02-05|12\n2025-02-07|0", @run, %variables, function => 'main.mix');
 	$recipes->gives('a prefix has to be asked for',
-		"2025-02-05|19\n2025-02-06|\n2025-02-07|0", @run, %variables, function => 'main.mix%');
+		"2025-02-05|19\n2025-02-07|0", @run, %variables, function => 'main.mix%');
 };
 
 subtest 'callers and callees' => sub {
@@ -293,6 +287,9 @@ subtest 'a long history' => sub {
 	$recipes->gives('of that version alone', 3 * 2097, "$recipe 3", $total, %march);
 	like($recipes->errors("$recipe 3", %march, during => '[2024-03-15 10:05,2024-04-01)'),
 		qr/have expired/, 'a range off the edge of an hour is an error');
+
+	like($recipes->errors($_, %march, instance => 'a'), qr/have expired/, "$_ gives no part")
+	  for 'The odd instance', 'The odd instance 2', 'Waiting';
 
 	$recipes->run($recipe, 'TABLE recipe', %march);
 	$recipes->sql(q{SELECT profilex.set_retention('old', '7 days', '30 days'); CALL profilex.maintain()});

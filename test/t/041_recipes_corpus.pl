@@ -46,13 +46,13 @@ subtest 'a library' => sub {
 subtest 'a span' => sub {
 	ingest('jfr/new_spancontext.jfr.gz', 'spans');
 	$recipes->gives('the span ids are listed', "239|235\n4242|235",
-		'One span or route', q{SELECT value, samples FROM recipe WHERE key = 'spanId'},
-		service => 'spans');
+		'One span or route', 'SELECT * FROM recipe WHERE value IS NOT NULL',
+		service => 'spans', key => 'spanId');
 	is( join(' ',
 			sort map {
 				$recipes->run('One span or route 2',
 					'SELECT code_signature, self FROM recipe WHERE self > 0',
-					service => 'spans', labels => qq{{"spanId": "$_"}})
+					selector => qq{{service_name="spans", spanId="$_"}})
 			} 239, 4242),
 		'TracingContextKt.fib|235 TracingContextKt.inf|235',
 		'each span has only its own samples');

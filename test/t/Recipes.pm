@@ -80,7 +80,7 @@ sub attempt
 {
 	my ($self, $recipe, $select, %variables) = @_;
 
-	%variables = (during => '(,)', %variables);
+	%variables = (during => '(,)', selector => '{service_name="' . ($variables{service} // '') . '"}', %variables);
 	my $query = $self->query_of($recipe, \%variables);
 	my $settings = join '',
 	  map { "\\set $_ " . quote_literal($variables{$_} =~ s/\\/\\\\/gr) . "\n" } keys %variables;

@@ -5,7 +5,8 @@ ALTER TABLE profilex.profiles
 COMMENT ON COLUMN profilex.profiles.rollup_key IS
 	'the labels_key of its rollup, if that has dropped any of its labels';
 COMMENT ON COLUMN profilex.profiles.is_catalogued IS 'it is in sources and source_labels';
-CREATE INDEX profiles_uncatalogued ON profilex.profiles (service, started_at) WHERE NOT is_catalogued;
+CREATE INDEX profiles_uncatalogued ON profilex.profiles (service, started_at)
+	WHERE NOT is_catalogued;
 
 CREATE TRIGGER profilex_mark_uncatalogued
 	BEFORE INSERT OR UPDATE OF service, instance, started_at, labels ON profilex.profiles
