@@ -95,19 +95,24 @@ BEGIN ATOMIC
 			sum(CASE WHEN c.is_by_kind THEN s.kind_recordings ELSE s.recordings END) AS recordings,
 			sum(CASE WHEN c.is_by_kind THEN s.kind_duration_us ELSE s.duration_us END) AS duration_us
 		FROM sums s JOIN chosen c USING (series)
-		GROUP BY 1, 2, 3, 4, 5)
-	SELECT line.bucket_start, line.labels,
-		round(line.total
-			/ CASE WHEN line.is_level THEN greatest(sum(counts.recordings), 1) ELSE 1 END)::bigint,
-		line.unit, sum(counts.recordings)::bigint,
-		sum(counts.duration_us)::float8 * interval '1 microsecond', line.is_level
-	FROM parts line
-	JOIN (SELECT DISTINCT bucket_start, open_keys FROM parts) shape USING (bucket_start)
-	JOIN parts counts ON (counts.bucket_start, counts.labels, counts.open_keys, counts.unit)
-		= (line.bucket_start, line.labels - shape.open_keys, shape.open_keys, line.unit)
-	WHERE line.total IS NOT NULL
-	GROUP BY line.bucket_start, line.labels, line.unit, line.total, line.is_level
-	ORDER BY line.bucket_start, line.labels::text COLLATE "C", line.unit;
+		GROUP BY 1, 2, 3, 4, 5),
+	lines AS (
+		SELECT line.bucket_start, line.labels, line.unit, line.is_level,
+			round(line.total / CASE WHEN line.is_level THEN greatest(sum(counts.recordings), 1)
+				ELSE 1 END) AS weight,
+			sum(counts.recordings) AS recordings, sum(counts.duration_us) AS duration_us
+		FROM parts line
+		JOIN (SELECT DISTINCT bucket_start, open_keys FROM parts) shape USING (bucket_start)
+		JOIN parts counts ON (counts.bucket_start, counts.labels, counts.open_keys, counts.unit)
+			= (line.bucket_start, line.labels - shape.open_keys, shape.open_keys, line.unit)
+		WHERE line.total IS NOT NULL
+		GROUP BY line.bucket_start, line.labels, line.unit, line.is_level, line.total)
+	SELECT l.bucket_start, l.labels,
+		CASE WHEN cardinality(group_by) > 0 AND abs(l.weight) > 9223372036854775807 THEN NULL
+			ELSE l.weight END::bigint,
+		l.unit, l.recordings::bigint, l.duration_us::float8 * interval '1 microsecond', l.is_level
+	FROM lines l
+	ORDER BY l.bucket_start, l.labels::text COLLATE "C", l.unit;
 END;
 COMMENT ON FUNCTION profilex.select_series IS
 	'the weight of what a selector matches, by group and by the interval in which recordings start';

@@ -80,6 +80,12 @@ SELECT * FROM profilex.select_series('{version!=""}', NULL, '1 hour', 'cpu', 'sa
 SELECT * FROM profilex.select_events('{}');
 SELECT profilex.delete_recordings('{service_name="java", version=""}');
 
+BEGIN;
+SELECT profilex.ingest('main 9000000000000000000', 'huge', started_at => '2020-01-01', period_ns => 1000) > 0;
+SELECT labels, weight FROM profilex.select_series('{}', NULL, '1 day', 'cpu', 'nanoseconds', group_by => '{service_name}');
+SELECT pg_temp.outcome($$SELECT profilex.select_series('{service_name="huge"}', NULL, '1 day', 'cpu', 'nanoseconds')$$);
+ROLLBACK;
+
 -- The catalogue has what the recordings do, and is what is read.
 CALL profilex.maintain();
 SELECT count(*) FROM labels FULL JOIN profilex.select_labels('{}') now USING (key, value)
@@ -128,5 +134,11 @@ SELECT profilex.delete_recordings('{service_name="java", version="1"}');
 SELECT labels, recordings FROM profilex.select_series('{service_name="java"}', NULL, '1 day', group_by => '{version}');
 SELECT profilex.delete_recordings('{service_name="java"}');
 SELECT profilex.select_profile('{service_name="java"}') IS NULL AS is_gone, * FROM profilex.select_labels('{}', NULL, 'service_name');
+
+-- A service that has wholly expired is no longer one of all.
+SELECT profilex.set_retention('many', '1 day', '1 day');
+CALL profilex.maintain();
+SELECT labels, weight FROM profilex.select_series('{}', NULL, '1 day', group_by => '{service_name}');
+SELECT pg_temp.outcome($$SELECT profilex.select_series('{service_name="many"}', NULL, '1 day')$$);
 
 \i drop_store.psql

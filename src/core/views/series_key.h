@@ -27,7 +27,7 @@ typedef struct px_series_choice
 } px_series_choice;
 
 /* Keys are never stored. */
-extern px_bytes px_series_key(px_arena *arena, const px_summary *summary, uint32_t series);
+extern px_bytes px_series_key(px_arena *arena, const px_summary *summary, uint32_t place);
 
 /*
  * Series that cannot be added are an error, unless "units_may_differ".  Then those that have a time
