@@ -8,7 +8,7 @@ use Test::More;
 
 # This zone is three and a half hours behind UTC, and two and a half from 8 March 2020.
 my $node = start_node('main', "timezone = 'America/St_Johns'", 'deadlock_timeout = 50ms');
-my @files = map { bytea_of(fixture($_)) } qw(ap30-jdk11-wall.jfr.zip go-cpu-labels.pb.gz go-heap.pb);
+my @files = map { bytea_of(fixture($_)) } qw(ap30-jdk11-wall.jfr.zip go-cpu-labels.pb.gz node-agent-heap.pb.gz);
 my $seed = 0;
 
 sub sql

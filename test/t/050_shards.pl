@@ -49,6 +49,7 @@ $single->safe_psql('postgres', 'SELECT profilex.create_store()');
 
 my $jfr = bytea_of(fixture('cat-three-jvms.jfr'));
 my $pprof = bytea_of(fixture('go-cpu-labels.pb.gz'));
+my @pulls = map { bytea_of(fixture("go-pulls/mutex-$_.pb.gz")) } 1, 5;
 my $services = q{unnest(ARRAY['a', 'b', 'B', 'c', 'd', 'shop', E'it''s \\\\ "é"']) WITH ORDINALITY x (s, i)};
 
 $_->safe_psql(
@@ -58,6 +59,7 @@ $_->safe_psql(
 		timestamptz '2024-07-02 01:00:00.000001+00' + n * interval '25 min' + i * interval '1 s',
 		keep_original => n = 1)
 	FROM $services, generate_series(1, 6) n;
+	SELECT ingest($pulls[0], 'c', started_at => '2024-01-02'), ingest($pulls[1], 'c', started_at => '2024-01-03');
 	SELECT ingest('f;g 3', 'c', started_at => '2024-01-02 03:04+00', duration => '1 day -1 s');
 	SELECT ingest_cloud_profile('my-project', s, 'CPU', $pprof, jsonb_build_object('zone', n::text))
 	FROM unnest('{a,c}'::text[]) s, generate_series(1, 3) n;

@@ -1,6 +1,7 @@
 /* The operations that give a profile.  Each result must validate, and account for the weight. */
 #include <math.h>
 
+#include "core/increase.h"
 #include "core/merge.h"
 #include "core/recording.h"
 #include "core/transforms/arithmetic.h"
@@ -155,6 +156,21 @@ scale(fuzz_call *call)
 		expect_weight(call, scaled, weight_of(profile) * (int64_t) factor);
 }
 
+/* A baseline keeps all its weight.  The store and the aggregate check the kind first, as here. */
+static void
+increase(fuzz_call *call)
+{
+	px_profile *reading = call->profiles[PX_BASE];
+	px_profile *last = fuzz_one_in(&call->run, 4) ? NULL : call->profiles[PX_TARGET];
+	px_profile *result;
+
+	px_reading_kind(reading);
+	result = written(call, px_increase_since(reading, last, fuzz_one_in(&call->run, 2)).builder);
+	assert_int_equal(px_reading_kind(result).size, 0);
+	if (last == NULL)
+		expect_weight(call, result, weight_of(reading));
+}
+
 static px_profile *
 moved(fuzz_call *call, px_profile *profile, int64_t started_us)
 {
@@ -226,6 +242,7 @@ const fuzz_operation fuzz_transforms[] = {
 	{"scale", scale},
 	{"move_to", move_to},
 	{"merge", merge},
+	{"increase", increase},
 	{"from_stacks", from_stacks},
 	{NULL},
 };
