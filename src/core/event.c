@@ -164,3 +164,21 @@ px_unit_nanoseconds(px_text unit)
 				return units[i].nanoseconds;
 	return 0;
 }
+
+int64_t
+px_unit_parts(px_text unit)
+{
+	if (px_text_ends_with(unit, PX_TEXT("/1000")))
+		return 1000;
+	if (px_text_ends_with(unit, PX_TEXT("/1000000")))
+		return 1000000;
+	return px_text_ends_with(unit, PX_TEXT("/1000000000")) ? PX_MAX_UNIT_PARTS : 1;
+}
+
+px_text
+px_whole_unit(px_text unit)
+{
+	if (px_unit_parts(unit) > 1)
+		unit.size -= px_text_after_last(unit, '/').size + 1;
+	return unit;
+}

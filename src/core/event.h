@@ -56,4 +56,9 @@ extern bool px_event_counts_samples(px_text name, px_text unit);
 /* The nanoseconds in one unit; 0 if the unit is not a time. */
 extern int64_t px_unit_nanoseconds(px_text unit);
 
+/* Fractions are kept in a unit such as "count/1000", which is one of 1000 parts of "count". */
+#define PX_MAX_UNIT_PARTS 1000000000
+extern int64_t px_unit_parts(px_text unit);
+extern px_text px_whole_unit(px_text unit);
+
 #endif

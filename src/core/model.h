@@ -13,6 +13,7 @@
 #define PX_NO_TIME INT64_MIN
 #define PX_NO_THREAD INT64_C(-1)
 #define PX_NO_STACK_NAME PX_TEXT("[no stack]")
+#define PX_TRUNCATED_NAME PX_TEXT("[truncated]")
 
 /* Microseconds from 1970, from 4000 BC to AD 20000: well inside what timestamptz holds. */
 #define PX_MIN_TIME_US INT64_C(-188000000000000000)

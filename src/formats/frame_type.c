@@ -48,7 +48,7 @@ px_source_frame_type(px_text path)
 px_frame_type
 px_named_frame_type(px_text name)
 {
-	if (px_text_is(name, "[no stack]"))
+	if (px_text_equal(name, PX_NO_STACK_NAME) || px_text_equal(name, PX_TRUNCATED_NAME))
 		return PX_FRAME_MARKER;
 
 	/* FlameGraph and async-profiler mark kernel, compiled, inlined and interpreted frames. */

@@ -1,6 +1,8 @@
 /* From the JVM's internal names and descriptors to source names. */
 #include "formats/java_name.h"
 
+#include "formats/generated_names.h"
+
 static const char primitive_codes[] = "BCDFIJSZ";
 static const char *const primitive_names[] = {"byte", "char", "double", "float",
 											  "int",  "long", "short",	"boolean"};
@@ -39,15 +41,10 @@ remove_ending(px_text *name)
 }
 
 static px_text
-stable_name(px_text name)
+without_address(px_text name)
 {
-	px_text before_counter;
-
 	while (remove_ending(&name))
 		;
-	before_counter = without_trailing(name, px_is_digit);
-	if (before_counter.size < name.size && px_text_ends_with(before_counter, PX_TEXT("$$Lambda$")))
-		name.size = before_counter.size - 1;
 	return name;
 }
 
@@ -77,13 +74,18 @@ count_dimensions(px_text name)
 }
 
 static void
-put_type(px_buffer *out, px_text element, size_t dimensions)
+put_dotted(px_buffer *out, px_text name)
 {
-	uint8_t *spelled = px_buffer_room(out, element.size);
+	uint8_t *spelled = px_buffer_room(out, name.size);
 
-	for (size_t i = 0; i < element.size; i++)
-		spelled[i] = element.data[i] == '/' ? '.' : element.data[i];
-	out->size += element.size;
+	for (size_t i = 0; i < name.size; i++)
+		spelled[i] = name.data[i] == '/' ? '.' : name.data[i];
+	out->size += name.size;
+}
+
+static void
+put_dimensions(px_buffer *out, size_t dimensions)
+{
 	while (dimensions-- > 0)
 	{
 		px_poll(out->arena->host);
@@ -96,8 +98,20 @@ px_put_java_class(px_buffer *out, px_text internal_name)
 {
 	size_t dimensions = count_dimensions(internal_name);
 	px_text element = px_text_from(internal_name, dimensions);
+	size_t start = out->size;
 
-	put_type(out, stable_name(dimensions > 0 ? element_name(element) : element), dimensions);
+	put_dotted(out, without_address(dimensions > 0 ? element_name(element) : element));
+	px_strip_generated_parts(out, start);
+	put_dimensions(out, dimensions);
+}
+
+void
+px_put_java_method(px_buffer *out, px_text name)
+{
+	size_t start = out->size;
+
+	px_put_text(out, name);
+	px_strip_generated_parts(out, start);
 }
 
 void
@@ -106,7 +120,7 @@ px_put_exact_java_class(px_buffer *out, px_text internal_name)
 	if (count_dimensions(internal_name) > 0)
 		px_put_java_descriptor(out, internal_name);
 	else
-		put_type(out, internal_name, 0);
+		put_dotted(out, internal_name);
 }
 
 void
@@ -122,7 +136,8 @@ px_put_java_descriptor(px_buffer *out, px_text descriptor)
 		px_put_text(out, element);
 		name = PX_EMPTY_TEXT;
 	}
-	put_type(out, name, dimensions);
+	put_dotted(out, name);
+	put_dimensions(out, dimensions);
 }
 
 px_text
@@ -143,5 +158,5 @@ px_java_type_package(px_text type_name)
 	for (size_t i = 0; i < px_lengthof(primitive_names); i++)
 		if (px_text_is(element, primitive_names[i]))
 			return PX_TEXT("java.lang");
-	return px_java_package(stable_name(element));
+	return px_java_package(without_address(element));
 }

@@ -7,13 +7,13 @@
 #define PX_UNKNOWN_CLASS PX_TEXT("<unknown class>")
 
 /*
- * Appends "java.util.Map" for "java/util/Map", and "byte[][]" for "[[B".  The address and the
- * counter of a hidden class are dropped: they differ from one JVM to the next, and would make the
- * same lambda look new in every recording.
+ * Appends "java.util.Map" for "java/util/Map", and "byte[][]" for "[[B".  The address of a hidden
+ * class is dropped, and so is all else that differs between JVMs; see generated_names.h.
  */
 extern void px_put_java_class(px_buffer *out, px_text internal_name);
+extern void px_put_java_method(px_buffer *out, px_text name);
 
-/* The same, but a hidden class keeps its whole name. */
+/* As px_put_java_class, but nothing is dropped. */
 extern void px_put_exact_java_class(px_buffer *out, px_text internal_name);
 
 /* Appends "java.util.Map" for "Ljava/util/Map;", "int" for "I", and "int[]" for "[I". */

@@ -27,11 +27,15 @@ function eventTypes(rows) {
   };
 }
 
+/** The corpus keeps the counters of generated classes. @param {string} name */
+const withoutCounter = (name) => name.replace(/(Generated\w+Accessor|\$Proxy|jdk\.proxy)\d+/g, "$1");
+
 /** @param {Row[]} rows */
 function expectedWeights(rows) {
   const weights = new Map();
   for (const { stack, lines, weight } of rows) {
-    const path = stack.map((name, i) => `\n${name}${lines[i] ? `:${lines[i]}` : ""}`).join("");
+    const path = stack.map(withoutCounter)
+      .map((name, i) => `\n${name}${lines[i] ? `:${lines[i]}` : ""}`).join("");
     if (weight) weights.set(path, (weights.get(path) ?? 0) + weight);
   }
   return weights;

@@ -29,6 +29,11 @@ SELECT profilex.parse('a 1', event => '');
 SELECT profilex.parse('a 1', period_ns => -1);
 SELECT profilex.parse('a 1', duration => '1 month');
 
+-- Fractions are kept in a finer unit, to which whole counts are then brought.
+SELECT t.code_signature, t.self, s.unit
+FROM profilex.merge(profilex.parse(E'load 0.4\nload 1.6\nsave 0.6'), profilex.parse('save 2')) p,
+	profilex.top_functions(p) t, profilex.selection(p) s;
+
 -- A first frame that looks like a tag does not make the text a picture.
 SELECT * FROM profilex.stacks(E'<svg onload=f()>;run 3 \r\n<html> 1');
 SELECT profilex.parse(E'<svg width="1">\n<text>run 3\n');

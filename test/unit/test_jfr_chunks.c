@@ -276,11 +276,11 @@ keeps_each_sample_of_a_long_chunk(void **state)
 	{
 		const char *type;
 		const char *weight_field;
-		const char *kind;
+		const char *event;
 	} types[] = {
-		{"jdk.ObjectAllocationSample", "weight", "alloc"},
-		{"jdk.ThreadPark", "duration", "lock"},
-		{"jdk.JavaMonitorEnter", "duration", "lock"},
+		{"jdk.ObjectAllocationSample", "weight", "OBJECT_ALLOCATION_SAMPLE"},
+		{"jdk.ThreadPark", "duration", "LOCK"},
+		{"jdk.JavaMonitorEnter", "duration", "LOCK"},
 		{"datadog.ExecutionSample", "weight", "cpu"},
 	};
 	test_host *test = *state;
@@ -313,7 +313,7 @@ keeps_each_sample_of_a_long_chunk(void **state)
 	profile = test_jfr_parse(jfr);
 	for (size_t i = 0; i < px_lengthof(types); i++)
 		assert_text_equal(test, px_buffer_text(expected_of[i]),
-						  test_show_samples(profile, types[i].kind));
+						  test_show_samples(profile, types[i].event));
 }
 
 static void

@@ -39,10 +39,10 @@ goes_by_the_metadata_alone(void **state)
 		test_jfr_stack(jfr, 4, "app/Main.main:3;app/Queue.take:70000@1");
 		profile = test_jfr_parse(jfr);
 		assert_string_equal(
-			test_show_samples(profile, "lock"),
+			test_show_samples(profile, "wait"),
 			"7 77/pool;\"1\" app.Main.main;app.Queue.take;java.util.concurrent.Phaser 1 55\n");
 		assert_string_equal(
-			lines_of(profile, "lock"),
+			lines_of(profile, "wait"),
 			"app.Main.main:3;app.Queue.take:70000;java.util.concurrent.Phaser 55\n");
 	}
 }
@@ -139,7 +139,7 @@ keeps_the_weight_of_dangling_references(void **state)
 	test_jfr_event(jfr, "jdk.ObjectAllocationSample", "weight=4 stackTrace=2 objectClass=99");
 	test_jfr_event(jfr, "jdk.ObjectAllocationSample", "weight=8 stackTrace=3");
 	assert_string_equal(lines_of(test_jfr_parse(jfr), "alloc"),
-						"[no stack];byte[][] 3\nalone;pkg.Alone 8\nunknown 4\n");
+						"[no stack];byte[][] 3\n[truncated];unknown 4\nalone;pkg.Alone 8\n");
 }
 
 static void
@@ -176,7 +176,7 @@ tells_apart_ids_that_share_their_low_bits(void **state)
 	}
 	assert_string_equal(test_show_stacks(test_jfr_parse(jfr), "cpu"),
 						"B.f0 1\nB.f1 1\nB.f2 1\nB.f3 1\n");
-	assert_string_equal(test_show_stacks(test_jfr_parse(jfr), "lock"),
+	assert_string_equal(test_show_stacks(test_jfr_parse(jfr), "LOCK"),
 						"A.run;C0 1\nA.run;C1 1\nA.run;C2 1\nA.run;C3 1\n");
 }
 

@@ -100,6 +100,39 @@ does_not_take_switches_for_time(void **state)
 }
 
 static void
+put_switch(px_buffer *file, uint64_t time_ns, uint32_t tid, bool is_return)
+{
+	px_buffer message = {file->arena};
+
+	test_put_varint_field(&message, 1, is_return);
+	test_put_varint_field(&message, 2, time_ns);
+	test_put_varint_field(&message, 3, tid);
+	put_record(file, 6, &message);
+}
+
+static void
+waits_until_the_thread_is_back(void **state)
+{
+	test_host *test = *state;
+	px_bytes start = report(test, 1);
+	px_buffer file = {&test->arena};
+
+	px_put(&file, start.data, start.size - 4);
+	put_switch(&file, 30000, 7, true);
+	put_switch(&file, 4500, 8, true); /* another thread */
+	put_switch(&file, 4600, 7, false);
+	put_switch(&file, 7000, 7, true);
+	put_switch(&file, 8000, 7, true); /* its departure was lost */
+	put_sample(&file, 20000, 1, 1);
+	put_sample(&file, 12000, 1, 1); /* its return was lost */
+	put_sample(&file, 40000, 1, 1); /* the thread ends */
+	px_put_fixed(&file, 0, 4);
+	assert_string_equal(test_show_samples(test_parse(test, px_buffer_bytes(&file)), "wait"),
+						"0 7/RenderThread pid=6 shop::run();libshop.so+0xab 1 3000\n"
+						"16 7/RenderThread pid=6 shop::run();libshop.so+0xab 1 10000\n");
+}
+
+static void
 refuses_every_cut_and_other_versions(void **state)
 {
 	test_host *test = *state;
@@ -118,6 +151,7 @@ main(void)
 	const struct CMUnitTest tests[] = {
 		host_test(resolves_tables_that_follow_the_samples),
 		host_test(does_not_take_switches_for_time),
+		host_test(waits_until_the_thread_is_back),
 		host_test(refuses_every_cut_and_other_versions),
 	};
 

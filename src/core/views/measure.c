@@ -17,9 +17,10 @@ units_are_alike(const px_series *a, const px_series *b)
 {
 	if (px_unit_nanoseconds(a->unit) && px_unit_nanoseconds(b->unit))
 		return true;
-	if (px_event_counts_samples(a->event, a->unit) && px_event_counts_samples(b->event, b->unit))
+	if (px_event_counts_samples(a->event, px_whole_unit(a->unit)) &&
+		px_event_counts_samples(b->event, px_whole_unit(b->unit)))
 		return true;
-	return px_text_equal(a->unit, b->unit) &&
+	return px_text_equal(px_whole_unit(a->unit), px_whole_unit(b->unit)) &&
 		   px_event_is_perf_cycles(a->event) == px_event_is_perf_cycles(b->event);
 }
 
@@ -115,20 +116,28 @@ expect_alike(px_side_list sides, const char *complaint)
 				all.first_period->period_ns, all.unlike_period->period_ns);
 }
 
+/* It can be compared with that of an alike unit only. */
+static int64_t
+size_of_unit(px_text unit)
+{
+	int64_t nanoseconds = px_unit_nanoseconds(unit);
+
+	return nanoseconds ? nanoseconds : PX_MAX_UNIT_PARTS / px_unit_parts(unit);
+}
+
 static void
 convert_to_finest_unit(px_side_list sides, const char *complaint)
 {
-	int64_t finest_ns = INT64_MAX;
+	int64_t finest = INT64_MAX;
 
 	expect_alike(sides, complaint);
 	for (const px_selection *side = sides.first; side < sides.end; side++)
 		for (uint32_t i = 0; i < side->count; i++)
-			if (px_unit_nanoseconds(px_selected_series(side, i)->unit) < finest_ns)
-				finest_ns = px_unit_nanoseconds(px_selected_series(side, i)->unit);
-	for (px_selection *side = sides.first; finest_ns > 0 && side < sides.end; side++)
+			if (size_of_unit(px_selected_series(side, i)->unit) < finest)
+				finest = size_of_unit(px_selected_series(side, i)->unit);
+	for (px_selection *side = sides.first; side < sides.end; side++)
 		for (uint32_t i = 0; i < side->count; i++)
-			side->items[i].factor =
-				px_unit_nanoseconds(px_selected_series(side, i)->unit) / finest_ns;
+			side->items[i].factor = size_of_unit(px_selected_series(side, i)->unit) / finest;
 }
 
 void
@@ -213,14 +222,12 @@ px_selection_unit(const px_selection *sides, uint32_t count)
 		{
 			const px_series *series = px_selected_series(side, i);
 
+			/* It was converted to the unit of another. */
+			if (side->items[i].factor != 1)
+				continue;
 			if (px_event_counts_samples(series->event, series->unit))
 				return PX_TEXT("samples");
-			if (px_event_is_perf_cycles(series->event))
-				return PX_TEXT("cycles");
-
-			/* The others were converted to this one's unit. */
-			if (side->items[i].factor == 1)
-				return series->unit;
+			return px_event_is_perf_cycles(series->event) ? PX_TEXT("cycles") : series->unit;
 		}
 	return PX_EMPTY_TEXT;
 }

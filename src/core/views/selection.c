@@ -328,6 +328,7 @@ px_select_group(px_profile *profile, const px_group_member *members)
 		.profile = profile,
 		.items = px_alloc(profile->arena, profile->summary.series_count, sizeof(px_selected)),
 		.measure = PX_MEASURE_WEIGHT,
+		.hides_truncation = true,
 	};
 
 	for (uint32_t i = 0; i < profile->summary.series_count; i++)

@@ -16,6 +16,18 @@ px_signer_init(px_signer *signer, px_dict *signatures, px_profile *profile,
 	px_map_init(&signer->by_line, profile->arena);
 }
 
+void
+px_leave_out_marker(px_signer *signer, px_text name)
+{
+	const px_frames *frames = px_profile_frames(signer->profile);
+	const px_strings *names = px_profile_names(signer->profile);
+
+	for (uint32_t i = 0; i < frames->count; i++)
+		if (frames->items[i].type == PX_FRAME_MARKER &&
+			px_text_equal(px_string(names, frames->items[i].name), name))
+			signer->by_frame[i] = PX_LEFT_OUT;
+}
+
 /* A marker such as [no stack] is its own module. */
 static uint32_t
 module_of(const px_frame *frame)

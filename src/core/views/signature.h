@@ -38,6 +38,7 @@ typedef struct px_signer
 
 extern void px_signer_init(px_signer *signer, px_dict *signatures, px_profile *profile,
 						   px_granularity granularity);
+extern void px_leave_out_marker(px_signer *signer, px_text name);
 extern uint32_t px_sign(px_signer *signer, uint32_t frame, uint32_t line);
 
 /* For a stack whose frames are all left out, such as the callees of a class by site. */

@@ -45,6 +45,8 @@ px_view_add(px_view *view, const px_selection *selection, px_granularity granula
 	if (selection->count == 0)
 		return placed;
 	px_signer_init(&signer, &view->signatures, selection->profile, granularity);
+	if (selection->hides_truncation)
+		px_leave_out_marker(&signer, PX_TRUNCATED_NAME);
 	px_selected_stacks_open(&stack, selection, granularity);
 	while (px_next_selected_stack(&stack))
 	{

@@ -189,7 +189,7 @@ refine_unit(const px_tally *tally, px_series *series)
 		series->period_ns = 0;
 		return unit_ns;
 	}
-	while (scale < BILLION && !rounding_is_harmless(tally, scale))
+	while (scale < PX_MAX_UNIT_PARTS && !rounding_is_harmless(tally, scale))
 		scale *= 1000;
 	px_put_text(&unit, series->unit);
 	px_put_format(&unit, "/%" PRId64, scale);

@@ -10,6 +10,7 @@
 #include <stdio.h>
 
 #include "core/recording.h"
+#include "formats/hiperf/off_cpu.h"
 #include "formats/hiperf/stacks.h"
 
 #define VERSION 1
@@ -46,6 +47,7 @@ enum
 	FILE_FIELD,
 	THREAD_FIELD,
 	INFO_FIELD,
+	SWITCH_FIELD, /* simpleperf's alone */
 };
 
 typedef struct thread
@@ -67,6 +69,8 @@ typedef struct report
 	px_map series_of_event;
 	thread *threads;
 	px_map thread_of_tid;
+	hiperf_switches switches;
+	uint32_t switch_series;
 	px_buffer scratch;
 } report;
 
@@ -153,6 +157,8 @@ read_record(report *from, px_cursor record)
 		else if (tag == PX_TAG(INFO_FIELD, LENGTH_PREFIXED))
 			from->info = px_unpack_message(from->arena, &hiperf__info__descriptor,
 										   px_read_delimited(&record));
+		else if (tag == PX_TAG(SWITCH_FIELD, LENGTH_PREFIXED))
+			px_hiperf_read_switch(&from->switches, px_read_delimited(&record));
 		else
 			record.at = px_skip_field(record, tag, INFO_FIELD);
 	}
@@ -196,6 +202,8 @@ series_of(report *from, uint32_t event)
 								 px_event_is_perf_clock(name) ? PX_TEXT("nanoseconds")
 															  : PX_TEXT("count"),
 								 0, event_count == 1);
+	if (px_text_equal(name, HIPERF_SWITCH_EVENT))
+		from->switch_series = series;
 	return px_map_add(&from->series_of_event, event, 0, series);
 }
 
@@ -229,6 +237,7 @@ read_samples(report *from, px_cursor file)
 	for (size_t i = 0; i < from->sample_count; i++)
 	{
 		px_sample sample = {.samples = 1};
+		uint32_t series;
 
 		px_poll(from->arena->host);
 		px_hiperf_read_sample(from->arena, px_cursor_over(file, from->samples[i]), &record);
@@ -236,7 +245,10 @@ read_samples(report *from, px_cursor file)
 		sample.weight = to_signed(from->arena->host, record.weight);
 		sample.stack = px_hiperf_stack(&stacks, &record);
 		sample.context = context_of(from, record.tid);
-		px_builder_add_sample(from->builder, series_of(from, record.event), &sample);
+		series = series_of(from, record.event);
+		px_builder_add_sample(from->builder, series, &sample);
+		if (series == from->switch_series)
+			px_hiperf_note_departure(&from->switches, record.time_ns, record.tid, &sample);
 		if (i == 0 || sample.time_us < summary->started_us)
 			summary->started_us = sample.time_us;
 		if (sample.time_us > summary->ended_us)
@@ -248,12 +260,18 @@ static int64_t
 read_report(px_builder *builder, px_arena *arena, px_bytes bytes, const dialect *writer)
 {
 	px_input input = {arena->host, writer->malformed, PX_MALFORMED, bytes};
-	report from = {arena, builder, px_hiperf_symbols_create(arena, builder), .scratch = {arena}};
+	report from = {arena,
+				   builder,
+				   px_hiperf_symbols_create(arena, builder),
+				   .switches = {arena},
+				   .switch_series = PX_NONE,
+				   .scratch = {arena}};
 
 	px_map_init(&from.series_of_event, arena);
 	px_map_init(&from.thread_of_tid, arena);
 	read_tables(&from, px_cursor_of(&input), writer);
 	read_samples(&from, px_cursor_of(&input));
+	px_hiperf_add_waits(&from.switches, builder);
 	if (from.info)
 		px_builder_metadata(builder, px_text_of(writer->subject_key),
 							px_message_text(&from.scratch, from.info->workload));

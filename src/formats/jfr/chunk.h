@@ -34,6 +34,7 @@ typedef struct jfr_chunk
 	jfr_clock clock;
 	int64_t duration_ns;
 	bool is_finished;
+	uint64_t counted_bytes; /* events up to here have been counted, and only explain later ones */
 
 	/* See metadata.h and pools.h. */
 	struct jfr_type *types;

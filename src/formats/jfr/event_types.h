@@ -2,6 +2,7 @@
 #ifndef PX_JFR_EVENT_TYPES_H
 #define PX_JFR_EVENT_TYPES_H
 
+#include "formats/jfr/intervals.h"
 #include "formats/jfr/periods.h"
 #include "formats/jfr/stacks.h"
 
@@ -9,12 +10,19 @@
 typedef enum jfr_role
 {
 	JFR_SAMPLE,
-	JFR_TIMED_SAMPLE, /* its series depends on its sampling period */
-	JFR_MALLOC,		  /* a sample that may also be a leak */
+	JFR_TIMED_SAMPLE,	   /* its series depends on its sampling period */
+	JFR_PARK,			   /* contention or not, by its class */
+	JFR_ALLOCATION_SAMPLE, /* see first_samples.h */
+	JFR_TRACE,			   /* see traces.h */
+	JFR_MALLOC,			   /* a sample that may also be a leak */
 	JFR_FREE,
 	JFR_SETTING,
-	JFR_LOST_SAMPLES,
 	JFR_JVM_INFORMATION,
+	JFR_RECORDING,
+	JFR_THREAD_START,
+	JFR_THREAD_ALLOCATION,
+	JFR_LOST_SAMPLES,
+	JFR_LOST_BYTES,
 } jfr_role;
 
 /* How the weight follows from the two fields that an event type names for it. */
@@ -38,6 +46,7 @@ typedef struct jfr_event_type
 	jfr_leaf leaf_kind;
 	const char *leaf_field;
 	jfr_sampler sampler;
+	jfr_counter counter;
 } jfr_event_type;
 
 /* NULL for a type that is not read. */

@@ -3,9 +3,16 @@
 
 #include "formats/jfr/pools.h"
 #include "formats/jfr/samples.h"
+#include "formats/jfr/traces.h"
 
 /* The types that come by the million have ids below this. */
 #define SMALL_TYPE_IDS 512
+
+/* A chunk continues a run if it starts this near to the end of the writer's last one. */
+#define MAX_CHUNK_GAP_NS 1000000000
+
+/* The JDK leaves no gap at all, and what its threads allocate in one is of no recording. */
+#define MAX_JDK_CHUNK_GAP_NS 1000000
 
 typedef struct event_reader
 {
@@ -15,6 +22,8 @@ typedef struct event_reader
 	jfr_plan **plans; /* by type number; NULL for a type that is not read */
 	jfr_plan *small_plans[SMALL_TYPE_IDS];
 	px_buffer scratch[2];
+	bool has_settings;
+	int64_t lost_bytes;
 } event_reader;
 
 static void
@@ -69,11 +78,30 @@ static void
 read_setting(event_reader *reader, jfr_value event)
 {
 	const jfr_type *owner = px_jfr_type(reader->chunk, member_number(reader, event, "id"));
+	jfr_intervals *intervals = &reader->sampling.run->intervals;
+	px_text name = member_text(reader, event, "name", 0);
+	px_text value = member_text(reader, event, "value", 1);
 
-	if (owner)
-		px_jfr_note_setting(&reader->sampling.periods, member_number(reader, event, "startTime"),
-							owner, member_text(reader, event, "name", 0),
-							member_text(reader, event, "value", 1));
+	if (owner == NULL)
+		return;
+	if (!reader->has_settings)
+		*intervals = (jfr_intervals){0};
+	reader->has_settings = true;
+	if (reader->sampling.is_from_profiler)
+		px_jfr_note_interval(intervals, name, value);
+	px_jfr_note_setting(&reader->sampling.periods, member_number(reader, event, "startTime"), owner,
+						name, value);
+}
+
+/* Not the JVM's arguments, which often hold secrets. */
+static void
+read_jvm_information(event_reader *reader, jfr_value event)
+{
+	px_builder *builder = reader->builder;
+
+	px_builder_metadata(builder, PX_TEXT("jvm_name"), member_text(reader, event, "jvmName", 0));
+	px_builder_metadata(builder, PX_TEXT("jvm_version"),
+						member_text(reader, event, "jvmVersion", 0));
 }
 
 /* The events that describe the recording are few, and are read by name. */
@@ -81,23 +109,31 @@ static void
 read_description(event_reader *reader, const jfr_plan *plan, px_cursor record)
 {
 	const jfr_chunk *chunk = reader->chunk;
+	px_host *host = chunk->arena->host;
 	jfr_value event = {plan->layout.type, NULL, jfr_offset_of(chunk, &record)};
-	px_builder *builder = reader->builder;
+	jfr_first_samples *firsts = &reader->sampling.run->first_samples;
+	jfr_role role = plan->meaning->role;
+	int64_t *lost = &reader->builder->summary.lost;
 
-	px_spend(chunk->arena->host, 1, PX_PRICE_ROW);
+	px_spend(host, 1, PX_PRICE_ROW);
 	px_jfr_skip_value(chunk, &record, event.type); /* checks that it fits its record */
-	if (plan->meaning->role == JFR_SETTING)
+	if (role == JFR_SETTING)
 		read_setting(reader, event);
-	else if (plan->meaning->role == JFR_LOST_SAMPLES)
-		builder->summary.lost = px_add(chunk->arena->host, builder->summary.lost,
-									   (uint32_t) member_number(reader, event, "lostSamples"));
+	else if (role == JFR_JVM_INFORMATION)
+		read_jvm_information(reader, event);
+	else if (role == JFR_RECORDING)
+		px_jfr_note_recording(firsts, chunk, event);
+	else if (role == JFR_THREAD_START)
+		px_jfr_note_thread_start(firsts, chunk, event);
+	else if (role == JFR_THREAD_ALLOCATION)
+		px_jfr_note_allocated(firsts, chunk, event);
+	else if (event.offset < chunk->counted_bytes)
+		return;
+	else if (role == JFR_LOST_SAMPLES)
+		*lost = px_add(host, *lost, (uint32_t) member_number(reader, event, "lostSamples"));
 	else
-	{
-		/* Not the JVM's arguments, which often hold secrets. */
-		px_builder_metadata(builder, PX_TEXT("jvm_name"), member_text(reader, event, "jvmName", 0));
-		px_builder_metadata(builder, PX_TEXT("jvm_version"),
-							member_text(reader, event, "jvmVersion", 0));
-	}
+		reader->lost_bytes =
+			px_add(host, reader->lost_bytes, (uint32_t) member_number(reader, event, "amount"));
 }
 
 static void
@@ -121,19 +157,105 @@ read_records(event_reader *reader)
 	}
 }
 
+/* jdk.DataLoss tells only bytes.  They are taken to hold as many samples as those that were kept.
+ */
+static void
+count_lost_samples(const event_reader *reader)
+{
+	px_host *host = reader->chunk->arena->host;
+	px_cursor records = jfr_cursor_at(reader->chunk, JFR_HEADER_SIZE);
+	px_summary *summary = &reader->builder->summary;
+	uint64_t event_bytes = 1;
+	__uint128_t samples = 0;
+
+	while (px_left(&records) > 0)
+	{
+		size_t left = px_left(&records);
+		uint64_t type_id;
+		const jfr_plan *plan;
+
+		px_poll(host);
+		jfr_read_record(&records, &type_id);
+		plan = plan_for(reader, type_id);
+		event_bytes += type_id > JFR_CHECKPOINT_RECORD ? left - px_left(&records) : 0;
+		samples += plan && plan->meaning->role < JFR_FREE;
+	}
+	summary->lost =
+		px_add(host, summary->lost, (int64_t) (samples * reader->lost_bytes / event_bytes) + 1);
+}
+
+static void
+end_run(jfr_run *run, px_builder *builder)
+{
+	if (run->arena.host == NULL)
+		return;
+	px_jfr_add_traces(&run->traces, builder);
+	px_arena_reset(&run->arena);
+}
+
+static jfr_run *
+join_run(jfr_recording *recording, const jfr_chunk *chunk, bool is_from_profiler)
+{
+	jfr_run *run = is_from_profiler ? &recording->profiler_run : &recording->jdk_run;
+	__int128_t gap_ns = (__int128_t) chunk->clock.start_ns - run->ended_ns;
+	int64_t max_gap_ns = is_from_profiler ? MAX_CHUNK_GAP_NS : MAX_JDK_CHUNK_GAP_NS;
+
+	if (run->arena.host == NULL || gap_ns < -max_gap_ns || gap_ns > max_gap_ns)
+	{
+		end_run(run, recording->builder);
+		*run = (jfr_run){{chunk->arena->host}, .traces = {&run->arena}};
+		px_jfr_first_samples_init(&run->first_samples, &run->arena);
+	}
+	run->ended_ns = px_jfr_end_ns(chunk);
+	return run;
+}
+
+/* To find no object alive is a reading too, and counts in a mean. */
+static void
+start_live_objects(px_builder *builder)
+{
+	jfr_outlet outlet = px_jfr_outlet(builder, "PROFILER_LIVE_OBJECT", "bytes");
+
+	px_jfr_outlet_series(&outlet, PX_FOR_NAME_AND_KIND);
+}
+
+/* A recording may hold only the frame types that it uses, and early versions declare no log. */
+static bool
+is_async_profiler(const jfr_chunk *chunk)
+{
+	return px_jfr_type_named(chunk, "profiler.Log") ||
+		   px_jfr_pool_has(chunk, "jdk.types.FrameType", "Kernel");
+}
+
 void
 px_jfr_read_events(jfr_recording *recording, const jfr_chunk *chunk)
 {
-	bool is_from_profiler = px_jfr_pool_has(chunk, "jdk.types.FrameType", "Kernel");
+	bool is_from_profiler = is_async_profiler(chunk);
+	jfr_run *run = join_run(recording, chunk, is_from_profiler);
 	event_reader reader = {chunk, recording->builder, .scratch = {{chunk->arena}, {chunk->arena}}};
 
-	px_jfr_start_sampling(&reader.sampling, recording, chunk, is_from_profiler);
+	px_jfr_start_sampling(&reader.sampling, recording, run, chunk, is_from_profiler);
+	if (px_jfr_type_named(chunk, "jdk.ObjectAllocationSample"))
+		px_jfr_find_old_threads(&run->first_samples, chunk);
 	make_plans(&reader);
 	read_records(&reader);
-	px_jfr_settle_periods(&reader.sampling.periods,
-						  is_from_profiler ? &recording->profiler_legacy : &recording->jdk_legacy);
+	px_jfr_settle_periods(&reader.sampling.periods, &run->legacy);
 	for (uint32_t i = 0; i < chunk->type_count; i++)
 		if (reader.plans[i])
 			px_jfr_read_queue(&reader.sampling, reader.plans[i]);
-	px_jfr_replay_heap_calls(&recording->leaks);
+	px_jfr_add_allocation_samples(&run->first_samples, chunk, recording->builder);
+	px_jfr_replay_heap_calls(&recording->leaks,
+							 px_jfr_interval(&run->intervals, JFR_MALLOC_COUNTER));
+	if (run->intervals.tracks_live_objects)
+		start_live_objects(recording->builder);
+	if (reader.lost_bytes > 0)
+		count_lost_samples(&reader);
+}
+
+void
+px_jfr_finish_events(jfr_recording *recording)
+{
+	end_run(&recording->jdk_run, recording->builder);
+	end_run(&recording->profiler_run, recording->builder);
+	px_jfr_add_leaks(&recording->leaks, recording->builder);
 }

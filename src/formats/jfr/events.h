@@ -2,9 +2,22 @@
 #ifndef PX_JFR_EVENTS_H
 #define PX_JFR_EVENTS_H
 
+#include "formats/jfr/first_samples.h"
+#include "formats/jfr/intervals.h"
 #include "formats/jfr/label_file.h"
 #include "formats/jfr/leaks.h"
 #include "formats/jfr/periods.h"
+
+/* What the chunks of one writer share, for as long as each starts where the one before ended. */
+typedef struct jfr_run
+{
+	px_arena arena; /* without a host until the writer's first chunk */
+	int64_t ended_ns;
+	jfr_legacy legacy;
+	jfr_intervals intervals;
+	jfr_first_samples first_samples;
+	jfr_held_list traces;
+} jfr_run;
 
 /* What outlives a chunk. */
 typedef struct jfr_recording
@@ -14,11 +27,14 @@ typedef struct jfr_recording
 	jfr_leaks leaks;
 
 	/* A jfrsync recording interleaves the chunks of two writers. */
-	jfr_legacy jdk_legacy;
-	jfr_legacy profiler_legacy;
+	jfr_run jdk_run;
+	jfr_run profiler_run;
 } jfr_recording;
 
 /* The chunk's metadata and pools must have been read. */
 extern void px_jfr_read_events(jfr_recording *recording, const jfr_chunk *chunk);
+
+/* After the last chunk. */
+extern void px_jfr_finish_events(jfr_recording *recording);
 
 #endif

@@ -101,7 +101,7 @@ read_jfr(px_builder *builder, px_arena *arena, px_bytes bytes, const px_parse_op
 		px_fail(arena->host, PX_MALFORMED, UNFINISHED, UNFINISHED_HINT,
 				"At byte 0, the first chunk is cut short or was never closed, and without its end "
 				"nothing in it has a name.");
-	px_jfr_add_leaks(&recording.leaks, builder);
+	px_jfr_finish_events(&recording);
 	report_tail(builder, &rest, all_are_finished);
 	return settle_range(arena, &covered, &builder->summary);
 }

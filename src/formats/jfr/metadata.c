@@ -205,3 +205,12 @@ px_jfr_type_is(const jfr_type *type, const char *name)
 		return px_text_is(px_text_from(type->name, old_prefix.size), name);
 	return px_text_is(type->name, name);
 }
+
+const jfr_type *
+px_jfr_type_named(const jfr_chunk *chunk, const char *name)
+{
+	for (uint32_t i = 0; i < chunk->type_count; i++)
+		if (px_jfr_type_is(&chunk->types[i], name))
+			return &chunk->types[i];
+	return NULL;
+}

@@ -34,12 +34,14 @@ typedef struct jfr_type
 	jfr_field *fields;
 	uint32_t field_count;
 	uint32_t leading_varints; /* how many of the first fields are one varint each */
+	uint32_t first_pool; /* the offset of the count of its first entries in the chunk; 0 if none */
 } jfr_type;
 
 extern void px_jfr_read_metadata(jfr_chunk *chunk);
 
 /* Each returns NULL if there is none. */
 extern const jfr_type *px_jfr_type(const jfr_chunk *chunk, uint64_t id);
+extern const jfr_type *px_jfr_type_named(const jfr_chunk *chunk, const char *name);
 extern const jfr_field *px_jfr_field(const jfr_type *type, const char *name);
 
 /* "name" is as in today's JDKs.  Those of format 1.0 have com.oracle. before it. */

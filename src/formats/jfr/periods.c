@@ -4,13 +4,8 @@
  */
 #include "formats/jfr/periods.h"
 
-#include "core/event.h"
-
 #define DEFAULT_CPU_INTERVAL_NS 10000000
 #define DEFAULT_WALL_INTERVAL_NS 50000000
-
-/* A chunk continues a recording if it starts this near to the end of the writer's last one. */
-#define MAX_CHUNK_GAP_NS 1000000000
 
 /* A number of nanoseconds, or a number and a unit; -1 for anything else, such as "everyChunk". */
 static int64_t
@@ -52,10 +47,10 @@ engine_of(px_text event)
 {
 	if (px_text_is(event, "wall"))
 		return JFR_WALL_ENGINE;
-	if (px_text_is(event, "cpu") || px_text_is(event, "cpu-clock") || px_text_is(event, "itimer") ||
-		px_text_is(event, "ctimer"))
+	if (px_text_is(event, "cpu") || px_text_is(event, "itimer") || px_text_is(event, "ctimer") ||
+		px_event_is_perf_clock(event))
 		return JFR_TIMER_ENGINE;
-	return JFR_COUNTER_ENGINE;
+	return px_event_is_perf_cycles(event) ? JFR_CYCLES_ENGINE : JFR_COUNTER_ENGINE;
 }
 
 static void
@@ -113,21 +108,28 @@ settle_async_profiler(jfr_periods *periods)
 void
 px_jfr_settle_periods(jfr_periods *periods, jfr_legacy *legacy)
 {
-	__int128_t gap_ns = (__int128_t) periods->chunk->clock.start_ns - legacy->ended_ns;
-	bool continues = gap_ns >= -MAX_CHUNK_GAP_NS && gap_ns <= MAX_CHUNK_GAP_NS;
-
 	if (periods->has_interval || periods->has_wall)
 		settle_async_profiler(periods);
+	else if (periods->engine == JFR_TIMER_ENGINE)
+		periods->engine = legacy->engine;
+	legacy->engine = periods->engine;
 	for (jfr_sampler sampler = 0; sampler < JFR_SAMPLER_COUNT; sampler++)
 	{
 		jfr_timeline *timeline = &periods->timelines[sampler];
 
 		if (timeline->count == 0)
-			add_change(periods, sampler, INT64_MIN, continues ? legacy->periods_ns[sampler] : 0);
+			add_change(periods, sampler, INT64_MIN, legacy->periods_ns[sampler]);
 		px_sort(periods->chunk->arena, timeline->changes, timeline->count, NULL, NULL);
 		legacy->periods_ns[sampler] = px_jfr_period_ns(periods, sampler, INT64_MAX);
 	}
-	legacy->ended_ns = px_jfr_end_ns(periods->chunk);
+}
+
+px_kind
+px_jfr_execution_kind(const jfr_periods *periods)
+{
+	if (periods->engine == JFR_WALL_ENGINE)
+		return PX_KIND_WALL;
+	return periods->engine == JFR_COUNTER_ENGINE ? PX_KIND_OTHER : PX_KIND_CPU;
 }
 
 /* The last change at or before the time, or else the first. */

@@ -3,6 +3,7 @@
 #define PX_JFR_PERIODS_H
 
 #include "core/base/sort.h"
+#include "core/event.h"
 #include "formats/jfr/metadata.h"
 
 /* The samplers that have a period. */
@@ -30,7 +31,8 @@ typedef enum jfr_engine
 {
 	JFR_TIMER_ENGINE,
 	JFR_WALL_ENGINE,
-	JFR_COUNTER_ENGINE, /* cycles, page faults, a method's calls: not a time */
+	JFR_CYCLES_ENGINE,
+	JFR_COUNTER_ENGINE, /* page faults, a method's calls: neither a time nor the CPU */
 } jfr_engine;
 
 /* Starts as {chunk}. */
@@ -51,7 +53,7 @@ typedef struct jfr_periods
  */
 typedef struct jfr_legacy
 {
-	int64_t ended_ns;
+	jfr_engine engine;
 	int64_t periods_ns[JFR_SAMPLER_COUNT];
 } jfr_legacy;
 
@@ -59,10 +61,13 @@ typedef struct jfr_legacy
 extern void px_jfr_note_setting(jfr_periods *periods, int64_t ticks, const jfr_type *type,
 								px_text name, px_text value);
 
-/* Call between the last setting and the first question. */
+/* Call between the last setting and the first question.  A legacy of zeros is none. */
 extern void px_jfr_settle_periods(jfr_periods *periods, jfr_legacy *legacy);
 
 /* 0 if the recording does not say. */
 extern int64_t px_jfr_period_ns(const jfr_periods *periods, jfr_sampler sampler, int64_t ticks);
+
+/* async-profiler writes jdk.ExecutionSample for whatever it was set to sample. */
+extern px_kind px_jfr_execution_kind(const jfr_periods *periods);
 
 #endif

@@ -27,10 +27,13 @@ index_pool(jfr_chunk *chunk, px_cursor *cursor)
 {
 	uint64_t type_id = jfr_read_varint(cursor);
 	const jfr_type *type = px_jfr_type(chunk, type_id);
+	uint32_t start = jfr_offset_of(chunk, cursor);
 	size_t count = px_check_count(cursor, jfr_read_varint(cursor));
 
 	if (type == NULL && count > 0)
 		px_malformed(cursor->input, cursor->at, "a pool has the undeclared type %" PRIu64, type_id);
+	if (count > 0 && type->first_pool == 0)
+		chunk->types[type->number].first_pool = start;
 	px_map_reserve(&chunk->pool_offsets, chunk->pool_offsets.count + count);
 	for (; count > 0; count--)
 	{
@@ -75,19 +78,15 @@ px_jfr_pool_has(const jfr_chunk *chunk, const char *type_name, const char *text)
 {
 	const px_map *pools = &chunk->pool_offsets;
 	px_buffer scratch = {chunk->arena};
-	uint32_t number = 0;
+	const jfr_type *type = px_jfr_type_named(chunk, type_name);
 
-	while (number < chunk->type_count && !px_jfr_type_is(&chunk->types[number], type_name))
-		number++;
-	for (size_t i = 0; i <= pools->mask; i++)
+	for (size_t i = 0; type && i <= pools->mask; i++)
 	{
 		const px_map_slot *entry = &pools->slots[i];
 
 		px_poll(chunk->arena->host);
-		if (entry->narrow_key == number &&
-			px_text_is(px_jfr_text(chunk, (jfr_value){&chunk->types[number], NULL, entry->value},
-								   &scratch),
-					   text))
+		if (entry->narrow_key == type->number &&
+			px_text_is(px_jfr_text(chunk, (jfr_value){type, NULL, entry->value}, &scratch), text))
 			return true;
 	}
 	return false;

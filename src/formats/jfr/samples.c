@@ -3,8 +3,9 @@
 
 #include <math.h>
 
-#include "core/recording.h"
+#include "formats/jfr/parks.h"
 #include "formats/jfr/pools.h"
+#include "formats/jfr/timed.h"
 
 /* A batch is smaller than PX_SAMPLE_BATCH if its raw numbers would be more than this. */
 #define MAX_BATCH_FIELDS 4096
@@ -22,13 +23,15 @@ typedef struct batch
 } batch;
 
 void
-px_jfr_start_sampling(jfr_sampling *sampling, jfr_recording *recording, const jfr_chunk *chunk,
-					  bool has_native_frames)
+px_jfr_start_sampling(jfr_sampling *sampling, jfr_recording *recording, jfr_run *run,
+					  const jfr_chunk *chunk, bool is_from_profiler)
 {
 	*sampling = (jfr_sampling){
 		.recording = recording,
+		.run = run,
 		.chunk = chunk,
-		.stacks = px_jfr_stacks_create(chunk, recording->builder, has_native_frames),
+		.is_from_profiler = is_from_profiler,
+		.stacks = px_jfr_stacks_create(chunk, recording->builder, is_from_profiler),
 		.periods = {chunk},
 		.marks_wall_by_state = px_jfr_pool_has(chunk, "jdk.types.ThreadState", "STATE_DEFAULT"),
 	};
@@ -41,16 +44,20 @@ px_jfr_plan_samples(jfr_sampling *sampling, jfr_plan *plan)
 	const jfr_event_type *meaning = plan->meaning;
 	jfr_layout *layout = &plan->layout;
 
-	plan->queue_limit = meaning->role == JFR_TIMED_SAMPLE ? SIZE_MAX : PX_SAMPLE_BATCH;
+	plan->queue_limit = PX_SAMPLE_BATCH;
 	plan->time = px_jfr_number_slot(layout, "startTime");
 	if (meaning->role == JFR_MALLOC || meaning->role == JFR_FREE)
 		plan->address = px_jfr_number_slot(layout, "address");
 	if (meaning->role == JFR_FREE)
 		return;
+	plan->outlet = px_jfr_outlet(sampling->recording->builder, meaning->event, meaning->unit);
 	if (meaning->role == JFR_TIMED_SAMPLE)
+		px_jfr_plan_timed_samples(sampling, plan);
+	if (meaning->role == JFR_PARK)
 	{
-		plan->state = px_jfr_slot(layout, "state");
-		plan->own_period = px_jfr_number_slot(layout, "samplingPeriod");
+		plan->waits = plan->outlet;
+		plan->waits.event.kind = PX_KIND_WAIT;
+		px_map_init(&plan->is_lock, sampling->chunk->arena);
 	}
 	for (size_t i = 0; i < px_lengthof(plan->weights) && meaning->weight_fields[i]; i++)
 		plan->weights[i] = px_jfr_number_slot(layout, meaning->weight_fields[i]);
@@ -59,7 +66,6 @@ px_jfr_plan_samples(jfr_sampling *sampling, jfr_plan *plan)
 	plan->site.leaf_kind = meaning->leaf_kind;
 	plan->site.stack = px_jfr_slot(layout, "stackTrace");
 	px_map_init(&plan->site.nodes, sampling->chunk->arena);
-	px_map_init(&plan->series, sampling->chunk->arena);
 	px_jfr_plan_contexts(&plan->contexts, sampling->chunk, layout, sampling->recording->builder,
 						 sampling->recording->label_file);
 }
@@ -76,14 +82,11 @@ event_at(const jfr_plan *plan, const batch *events, uint32_t i)
 static void
 read_fields(const jfr_chunk *chunk, const jfr_plan *plan, const batch *events)
 {
-	px_cursor record = chunk->bytes;
-
 	for (uint32_t i = 0; i < events->count; i++)
 	{
 		jfr_layout event = event_at(plan, events, i);
+		px_cursor record = jfr_cursor_over(chunk, events->records[i]);
 
-		record.at = chunk->bytes.at + events->records[i].start;
-		record.end = chunk->bytes.at + events->records[i].end;
 		jfr_read_fields(chunk, &record, &event);
 	}
 }
@@ -148,39 +151,46 @@ weigh(const jfr_chunk *chunk, const jfr_plan *plan, batch *events)
 	}
 }
 
-static uint32_t
-series_for(const jfr_sampling *sampling, jfr_plan *plan, jfr_sampler sampler, int64_t period_ns)
+static int64_t
+interval_of(const jfr_sampling *sampling, const jfr_plan *plan)
 {
-	const char *event = sampler == JFR_WALL_SAMPLER ? "WALL_CLOCK_SAMPLE" : plan->meaning->event;
-	uint32_t series = px_map_get(&plan->series, period_ns, sampler);
-
-	if (series != PX_NONE)
-		return series;
-	series = px_recording_series(sampling->recording->builder, px_text_of(event),
-								 px_text_of(plan->meaning->unit), period_ns, false);
-	return px_map_add(&plan->series, period_ns, sampler, series);
+	return px_jfr_interval(&sampling->run->intervals, plan->meaning->counter);
 }
 
-/*
- * async-profiler 3, and 4 with "nobatch", write wall samples as execution samples with a real
- * thread state, while their CPU samples have STATE_DEFAULT, which no other writer knows.
- */
 static bool
-has_wall_state(jfr_sampling *sampling, const jfr_layout *event, jfr_slot state)
+is_contention(const jfr_chunk *chunk, jfr_plan *plan, const jfr_layout *park)
 {
-	const jfr_chunk *chunk = sampling->chunk;
-	uint32_t verdict =
-		px_map_get(&sampling->is_wall_state, jfr_raw(event, state), jfr_slot_space(state));
+	uint32_t verdict = px_map_get(&plan->is_lock, jfr_raw(park, plan->site.leaf), 0);
 	px_buffer scratch = {chunk->arena};
-	px_text name;
+	jfr_value class;
 
 	if (verdict != PX_NONE)
 		return verdict;
-	name = px_jfr_text(chunk, px_jfr_slot_value(chunk, event, state), &scratch);
-	verdict = name.size > 0 && !px_text_is(name, "STATE_DEFAULT");
+	class = px_jfr_slot_value(chunk, park, plan->site.leaf);
+	verdict =
+		px_jfr_is_lock_class(px_jfr_text(chunk, px_jfr_member(chunk, class, "name"), &scratch));
 	px_buffer_free(&scratch);
-	return px_map_add(&sampling->is_wall_state, jfr_raw(event, state), jfr_slot_space(state),
-					  verdict);
+	return px_map_add(&plan->is_lock, jfr_raw(park, plan->site.leaf), 0, verdict);
+}
+
+static void
+add_parks(const jfr_sampling *sampling, jfr_plan *plan, batch *events)
+{
+	px_sample waits[PX_SAMPLE_BATCH];
+	uint32_t lock_count = 0;
+	uint32_t wait_count = 0;
+
+	for (uint32_t i = 0; i < events->count; i++)
+	{
+		jfr_layout event = event_at(plan, events, i);
+
+		if (is_contention(sampling->chunk, plan, &event))
+			events->samples[lock_count++] = events->samples[i];
+		else
+			waits[wait_count++] = events->samples[i];
+	}
+	px_jfr_add_sampled(&plan->outlet, events->samples, lock_count, interval_of(sampling, plan));
+	px_jfr_add_sampled(&plan->waits, waits, wait_count, interval_of(sampling, plan));
 }
 
 static void
@@ -189,34 +199,44 @@ add_timed_samples(jfr_sampling *sampling, jfr_plan *plan, const batch *events)
 	for (uint32_t i = 0; i < events->count; i++)
 	{
 		jfr_layout event = event_at(plan, events, i);
-		jfr_sampler sampler = plan->meaning->sampler;
-		int64_t own_ticks = jfr_integer(&event, plan->own_period);
-		int64_t period_ns;
 
-		if (sampler == JFR_EXECUTION_SAMPLER && sampling->marks_wall_by_state &&
-			has_wall_state(sampling, &event, plan->state))
-			sampler = JFR_WALL_SAMPLER;
-		if (own_ticks > 0)
-			period_ns = px_jfr_duration_ns(sampling->chunk, own_ticks);
-		else
-			period_ns =
-				px_jfr_period_ns(&sampling->periods, sampler, jfr_integer(&event, plan->time));
-		px_builder_add_sample(sampling->recording->builder,
-							  series_for(sampling, plan, sampler, period_ns), &events->samples[i]);
+		px_jfr_add_timed_sample(sampling, plan, &event, &events->samples[i]);
 	}
 }
 
 static void
-note_heap_calls(const jfr_sampling *sampling, const jfr_plan *plan, const batch *events)
+hold_heap_calls(const jfr_sampling *sampling, const jfr_plan *plan, const batch *events)
 {
 	for (uint32_t i = 0; i < events->count; i++)
 	{
 		jfr_layout event = event_at(plan, events, i);
-		jfr_heap_call call = {jfr_raw(&event, plan->address), events->records[i].start};
+		jfr_held call = {{0}, jfr_raw(&event, plan->address), events->records[i].start};
 
 		if (plan->meaning->role == JFR_MALLOC)
 			call.sample = events->samples[i];
-		px_jfr_note_heap_call(&sampling->recording->leaks, jfr_integer(&event, plan->time), &call);
+		jfr_hold(&sampling->recording->leaks.calls, jfr_integer(&event, plan->time), &call);
+	}
+}
+
+static void
+hold_samples(const jfr_sampling *sampling, const jfr_plan *plan, const batch *events,
+			 bool is_counted)
+{
+	jfr_run *run = sampling->run;
+
+	for (uint32_t i = 0; i < events->count; i++)
+	{
+		jfr_layout event = event_at(plan, events, i);
+		int64_t ticks = jfr_integer(&event, plan->time);
+		jfr_held held = {events->samples[i]};
+
+		held.sample.samples = !is_counted;
+		if (plan->meaning->role == JFR_TRACE)
+			held.subject = ticks + jfr_raw(&event, plan->weights[0]);
+		else
+			held.subject = jfr_raw(&event, plan->contexts.slots[0]);
+		jfr_hold(plan->meaning->role == JFR_TRACE ? &run->traces : &run->first_samples.samples,
+				 ticks, &held);
 	}
 }
 
@@ -269,16 +289,26 @@ recall_samples(const jfr_chunk *chunk, const jfr_plan *plan, batch *events, uint
 	return unknown_count;
 }
 
-static void
+static bool
+needs_estimates(const batch *events, int64_t interval)
+{
+	for (uint32_t i = 0; interval > 0 && i < events->count; i++)
+		if (jfr_estimate(events->samples[i].weight, interval) != events->samples[i].weight)
+			return true;
+	return false;
+}
+
+/* Returns false, with nothing added, if a sample needs an estimate. */
+static bool
 add_repeating_samples(jfr_sampling *sampling, jfr_plan *plan, batch *events)
 {
 	px_builder *builder = sampling->recording->builder;
-	uint32_t series = series_for(sampling, plan, JFR_NO_SAMPLER, 0);
 	const int bits = jfr_repeat_bits(sampling->chunk);
 	uint32_t unknown[PX_SAMPLE_BATCH];
 	jfr_repeat_key keys[PX_SAMPLE_BATCH];
 	jfr_span records[PX_SAMPLE_BATCH];
 	const uint32_t count = recall_samples(sampling->chunk, plan, events, unknown, keys);
+	uint32_t series;
 	batch fresh;
 
 	fresh.count = count;
@@ -287,6 +317,9 @@ add_repeating_samples(jfr_sampling *sampling, jfr_plan *plan, batch *events)
 	for (uint32_t i = 0; i < count; i++)
 		records[i] = events->records[unknown[i]];
 	decode_batch(sampling, plan, &fresh);
+	if (needs_estimates(&fresh, interval_of(sampling, plan)))
+		return false;
+	series = px_jfr_outlet_series(&plan->outlet, PX_FOR_NAME_AND_KIND);
 	px_builder_find_slots(builder, series, fresh.samples, count);
 	for (uint32_t i = 0; i < count; i++)
 	{
@@ -298,6 +331,7 @@ add_repeating_samples(jfr_sampling *sampling, jfr_plan *plan, batch *events)
 			(jfr_repeat){*key, sample->weight, sample->stack, sample->context};
 	}
 	px_builder_add_to_slots(builder, series, events->samples, events->count);
+	return true;
 }
 
 /* The time must be the first field, and a plain long.  Durations never repeat. */
@@ -308,50 +342,68 @@ may_repeat(const jfr_plan *plan)
 		   plan->time.index == 1 && plan->time.field->type->bits == 64;
 }
 
-static void
-read_batch(jfr_sampling *sampling, jfr_plan *plan, batch *events)
+static bool
+read_repeating_batch(jfr_sampling *sampling, jfr_plan *plan, batch *events)
 {
-	jfr_role role = plan->meaning->role;
-
 	plan->read_count += events->count;
-	if (plan->repeats == NULL && plan->read_count > MIN_SAMPLES_FOR_REPEATS && may_repeat(plan))
+	if (plan->read_count <= MIN_SAMPLES_FOR_REPEATS || plan->has_estimates || !may_repeat(plan))
+		return false;
+	if (plan->repeats == NULL)
 		plan->repeats =
 			px_alloc_zeroed(sampling->chunk->arena, (size_t) 1 << jfr_repeat_bits(sampling->chunk),
 							sizeof(jfr_repeat));
-	if (plan->repeats)
-	{
-		add_repeating_samples(sampling, plan, events);
+	plan->has_estimates = !add_repeating_samples(sampling, plan, events);
+	return !plan->has_estimates;
+}
+
+static void
+read_batch(jfr_sampling *sampling, jfr_plan *plan, batch *events, bool is_counted)
+{
+	jfr_role role = plan->meaning->role;
+
+	if (!is_counted && read_repeating_batch(sampling, plan, events))
 		return;
-	}
 	decode_batch(sampling, plan, events);
-	if (role == JFR_TIMED_SAMPLE)
-		add_timed_samples(sampling, plan, events);
-	else if (role != JFR_FREE)
-		px_builder_add_samples(sampling->recording->builder,
-							   series_for(sampling, plan, JFR_NO_SAMPLER, 0), events->samples,
-							   events->count);
 	if (role == JFR_MALLOC || role == JFR_FREE)
-		note_heap_calls(sampling, plan, events);
+		hold_heap_calls(sampling, plan, events);
+	if (role == JFR_TRACE || role == JFR_ALLOCATION_SAMPLE)
+		hold_samples(sampling, plan, events, is_counted);
+	else if (is_counted || role == JFR_FREE)
+		return;
+	else if (role == JFR_TIMED_SAMPLE)
+		add_timed_samples(sampling, plan, events);
+	else if (role == JFR_PARK)
+		add_parks(sampling, plan, events);
+	else
+		px_jfr_add_sampled(&plan->outlet, events->samples, events->count,
+						   interval_of(sampling, plan));
 }
 
 void
 px_jfr_read_queue(jfr_sampling *sampling, jfr_plan *plan)
 {
 	px_arena *arena = sampling->chunk->arena;
+	uint64_t counted_bytes = sampling->chunk->counted_bytes;
 	size_t raw_count = jfr_raw_count(&plan->layout);
 	size_t batch_size = MAX_BATCH_FIELDS / raw_count + 1;
 	batch events;
 
 	if (batch_size > PX_SAMPLE_BATCH)
 		batch_size = PX_SAMPLE_BATCH;
+	if (plan->meaning->weighing == JFR_BATCH)
+		px_jfr_plan_spreading(sampling, plan);
 	for (size_t done = 0; done < plan->queued; done += events.count)
 	{
+		bool is_counted = plan->queue[done].start < counted_bytes;
+
 		px_poll(arena->host);
 		events.records = plan->queue + done;
 		events.count = plan->queued - done < batch_size ? plan->queued - done : batch_size;
+		while (is_counted && events.records[events.count - 1].start >= counted_bytes)
+			events.count--;
 		events.fields = sampling->batch_fields =
 			px_reserve(arena, sampling->batch_fields, events.count * raw_count, sizeof(uint64_t));
-		read_batch(sampling, plan, &events);
+		read_batch(sampling, plan, &events, is_counted);
 	}
 	plan->queued = 0;
 }

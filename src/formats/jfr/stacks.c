@@ -88,7 +88,7 @@ java_frame(jfr_stacks *stacks, px_text class, px_text method)
 	class_size = name->size;
 	if (class_size > 0 && method.size > 0)
 		px_put_byte(name, '.');
-	px_put_text(name, method);
+	px_put_java_method(name, method);
 	return px_builder_named_frame(stacks->builder, px_buffer_text(name),
 								  class_size > 0
 									  ? px_java_package((px_text){(char *) name->data, class_size})
@@ -245,18 +245,31 @@ read_frames(jfr_stacks *stacks, jfr_value frames)
 	return depth;
 }
 
+/* A stack that is too deep loses its root end, and what is then its first frame is no root. */
+static uint32_t
+truncated_root(px_builder *builder)
+{
+	uint32_t frame =
+		px_builder_named_frame(builder, PX_TRUNCATED_NAME, PX_EMPTY_TEXT, PX_FRAME_MARKER);
+
+	return px_tree_child(&builder->tree, PX_ROOT, frame, 0);
+}
+
 static uint32_t
 stack_node(jfr_stacks *stacks, const jfr_layout *event, jfr_slot slot)
 {
 	const jfr_chunk *chunk = stacks->chunk;
 	uint32_t node = px_map_get(&stacks->nodes, jfr_raw(event, slot), jfr_slot_space(slot));
+	jfr_value trace;
 	size_t depth;
 
 	if (node != PX_NONE)
 		return node;
-	depth =
-		read_frames(stacks, px_jfr_member(chunk, px_jfr_slot_value(chunk, event, slot), "frames"));
+	trace = px_jfr_slot_value(chunk, event, slot);
+	depth = read_frames(stacks, px_jfr_member(chunk, trace, "frames"));
 	node = depth > 0 ? PX_ROOT : px_builder_no_stack(stacks->builder);
+	if (depth > 0 && px_jfr_number(chunk, px_jfr_member(chunk, trace, "truncated")))
+		node = truncated_root(stacks->builder);
 	for (const step *steps = stacks->steps; depth-- > 0;)
 		node = px_tree_child(&stacks->builder->tree, node, steps[depth].frame, steps[depth].line);
 	return px_map_add(&stacks->nodes, jfr_raw(event, slot), jfr_slot_space(slot), node);

@@ -150,14 +150,22 @@ px_jfr_slot_real(const jfr_layout *layout, jfr_slot slot)
 	return (double) jfr_integer(layout, slot);
 }
 
-static jfr_value
-member_at(const jfr_chunk *chunk, jfr_value value, const jfr_field *field)
+PX_INLINE px_cursor
+find_member(const jfr_chunk *chunk, jfr_value value, const jfr_field *field)
 {
 	px_cursor cursor = jfr_cursor_at(chunk, value.offset);
 
 	for (const jfr_field *before = value.type->fields; before < field; before++)
 		skip_field(chunk, &cursor, before, 0);
 	px_jfr_spend(chunk, jfr_offset_of(chunk, &cursor) - value.offset);
+	return cursor;
+}
+
+static jfr_value
+member_at(const jfr_chunk *chunk, jfr_value value, const jfr_field *field)
+{
+	px_cursor cursor = find_member(chunk, value, field);
+
 	if (field->is_reference && !field->is_array)
 		return px_jfr_pool_entry(chunk, field->type, jfr_read_varint(&cursor));
 	return (jfr_value){field->type, field->is_array ? field : NULL, jfr_offset_of(chunk, &cursor)};
@@ -182,6 +190,18 @@ px_jfr_member(const jfr_chunk *chunk, jfr_value value, const char *name)
 		return member_at(chunk, value, field);
 	px_jfr_spend(chunk, value.type->field_count);
 	return (jfr_value){0};
+}
+
+uint64_t
+px_jfr_member_id(const jfr_chunk *chunk, jfr_value value, const char *name)
+{
+	const jfr_field *field = is_struct(value) ? px_jfr_field(value.type, name) : NULL;
+	px_cursor cursor;
+
+	if (field == NULL || !field->is_reference || field->is_array)
+		return 0;
+	cursor = find_member(chunk, value, field);
+	return jfr_read_varint(&cursor);
 }
 
 uint64_t

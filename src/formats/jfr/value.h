@@ -56,6 +56,9 @@ extern jfr_value px_jfr_pool_entry(const jfr_chunk *chunk, const jfr_type *type,
 /* The value in a slot that holds a reference, a string, an array or a struct. */
 extern jfr_value px_jfr_slot_value(const jfr_chunk *chunk, const jfr_layout *layout, jfr_slot slot);
 extern jfr_value px_jfr_member(const jfr_chunk *chunk, jfr_value value, const char *name);
+
+/* The pool id in a member that is a reference; 0 for any other. */
+extern uint64_t px_jfr_member_id(const jfr_chunk *chunk, jfr_value value, const char *name);
 extern uint64_t px_jfr_number(const jfr_chunk *chunk, jfr_value value);
 extern double px_jfr_slot_real(const jfr_layout *layout, jfr_slot slot);
 

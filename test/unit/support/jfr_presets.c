@@ -49,7 +49,10 @@ static const struct
 	{"profiler.Free", EVENT " address:long"},
 	{"datadog.ExecutionSample", EVENT STATE " weight:long" DATADOG_LABELS},
 	{"datadog.ObjectSample", ALLOCATION " size:long weight:float" DATADOG_LABELS},
-	{"jdk.ActiveRecording", "startTime:long"},
+	{"jdk.DataLoss", "startTime:long amount:long total:long"},
+	{"jdk.ThreadStart", "startTime:long thread:*java.lang.Thread"},
+	{"jdk.ThreadAllocationStatistics", "startTime:long allocated:long thread:*java.lang.Thread"},
+	{"jdk.ActiveRecording", "startTime:long recordingStart:long"},
 	{"jdk.ActiveSetting", "startTime:long id:long name:" STRING " value:" STRING},
 	{"jdk.JVMInformation", "jvmName:" STRING " jvmVersion:" STRING " jvmArguments:" STRING},
 };
