@@ -15,11 +15,16 @@ CREATE FUNCTION profilex.parse(
 COMMENT ON FUNCTION profilex.parse IS
 	'reads a recording, finding its format and its gzip, zip or zstd wrapper from the bytes';
 
+/*
+ * "chunks" has a row for each chunk of a JFR recording: its offset from the start and its duration
+ * in microseconds, its number of events, and its own start in nanoseconds and in ticks.  "counted"
+ * has one too: how many of its events to leave out, and of its microseconds.
+ */
 CREATE FUNCTION _profilex.parse_upload(
 	data bytea, format text, started_at timestamptz, jfr_labels bytea, event text, unit text,
-	period_ns bigint, duration interval, labels jsonb)
-	RETURNS profilex.profile
-	AS 'MODULE_PATHNAME', 'profilex_parse'
+	period_ns bigint, duration interval, labels jsonb, counted bigint[],
+	OUT profile profilex.profile, OUT chunks bigint[])
+	AS 'MODULE_PATHNAME', 'profilex_parse_upload'
 	LANGUAGE C IMMUTABLE CALLED ON NULL INPUT PARALLEL SAFE COST 10000;
 COMMENT ON FUNCTION _profilex.parse_upload IS
 	'parse, with the labels in which a sender may say what its values are';

@@ -26,6 +26,7 @@ BEGIN ATOMIC
 		('sources', '{}', '{INSERT,UPDATE,DELETE}'),
 		('source_labels', '{}', '{INSERT,UPDATE,DELETE}'),
 		('instances', '{INSERT,UPDATE}', '{DELETE}'),
+		('chunks', '{INSERT}', '{DELETE}'),
 		('readings', '{INSERT,UPDATE}', '{DELETE}'),
 		('rollups', '{}', '{INSERT,UPDATE,DELETE}'),
 		('retentions', '{}', '{INSERT,UPDATE,DELETE}'),

@@ -89,6 +89,8 @@ AS $$
 #variable_conflict use_variable
 DECLARE
 	key bytea;
+	upload record;
+	claims record;
 	parsed profilex.profile;
 	id bigint;
 BEGIN
@@ -107,8 +109,9 @@ BEGIN
 		data := substr(data, 1);
 	END IF;
 
-	parsed := _profilex.parse_upload(
-		data, format, started_at, jfr_labels, event, unit, period_ns, duration, labels);
+	upload := _profilex.parse_upload(
+		data, format, started_at, jfr_labels, event, unit, period_ns, duration, labels, NULL);
+	parsed := upload.profile;
 	IF labels @> '{"__cumulative__": "false"}' THEN
 		-- The gateway's word to the reader, and no label of the sender's.
 		labels := labels - '__cumulative__';
@@ -128,14 +131,25 @@ BEGIN
 		encode(_profilex.hash_bytes(jfr_labels), 'hex'),
 		event, unit, period_ns, extract(epoch FROM duration))
 		|| coalesce(to_jsonb(upload_id), '[]'));
-	id := _profilex.add_recording(service, instance, labels, NULL, parsed,
-		CASE WHEN keep_original THEN data END, key, nullif(file_name, ''));
-	IF id IS NOT NULL THEN
-		RETURN id;
+	IF upload.chunks IS NOT NULL THEN
+		claims := _profilex.claim_chunks(service, instance, key, upload.chunks,
+			(profilex.info(upload.profile)).started_at, (profilex.info(parsed)).started_at);
+		id := claims.repeated_id;
+		IF id IS NULL AND 0 < ANY (claims.counted) THEN
+			parsed := (_profilex.parse_upload(data, format, claims.news_start, jfr_labels,
+				event, unit, period_ns, duration, labels, claims.counted)).profile;
+		END IF;
+	END IF;
+	IF id IS NULL THEN
+		id := _profilex.add_recording(service, instance, labels, NULL, parsed,
+			CASE WHEN keep_original THEN data END, key, nullif(file_name, ''));
+		IF id IS NOT NULL THEN
+			RETURN id;
+		END IF;
 	END IF;
 
 	-- If a racing repeat was stored first, this statement's new snapshot has it.
-	id := coalesce(_profilex.find_upload(service, key),
+	id := coalesce(id, _profilex.find_upload(service, key),
 		_profilex.find_expired_upload(service, labels, (profilex.info(parsed)).started_at, key));
 	IF id IS NULL THEN
 		RAISE EXCEPTION 'an equal upload was stored, and has been deleted or is hidden by a policy'

@@ -2,6 +2,7 @@
 #ifndef PX_PARSE_H
 #define PX_PARSE_H
 
+#include "core/base/buffer.h"
 #include "formats/sender.h"
 
 /*
@@ -16,6 +17,23 @@ typedef struct px_count_meaning
 	int64_t duration_us;
 } px_count_meaning;
 
+/* The dumps of one running JFR recording share chunks, and the last of them may have grown. */
+typedef struct px_chunk_outline
+{
+	int64_t offset_us; /* from the recording's start */
+	int64_t duration_us;
+	int64_t events;
+	int64_t start_ns; /* these two as its header has them */
+	int64_t start_ticks;
+} px_chunk_outline;
+
+/* The start of a chunk that is to be left out, since another recording has it. */
+typedef struct px_counted_part
+{
+	int64_t events;
+	int64_t duration_us;
+} px_counted_part;
+
 typedef struct px_parse_options
 {
 	const px_text *format;	   /* NULL to detect it */
@@ -23,6 +41,12 @@ typedef struct px_parse_options
 	px_bytes jfr_labels;
 	px_count_meaning counts;
 	px_sender_word sender;
+
+	/* For JFR, by chunk.  Unless it is NULL, "outlines" is filled with a px_chunk_outline for each.
+	 */
+	const px_counted_part *counted;
+	size_t counted_count;
+	px_buffer *outlines;
 } px_parse_options;
 
 /* The result belongs to "arena", and nothing else is left allocated. */

@@ -1,9 +1,8 @@
-/* The type profilex.profile: its input and output, parse and move_to. */
+/* The type profilex.profile: its input and output, and move_to. */
 #include "postgres.h"
 
 #include "lib/stringinfo.h"
 #include "utils/builtins.h"
-#include "utils/jsonb.h"
 
 #include "core/recording.h"
 #include "formats/parse.h"
@@ -85,52 +84,6 @@ PX_FUNCTION(profilex_send)
 PX_FUNCTION(profilex_from_bytea)
 {
 	return px_accept_profile(px_datum_bytes(PG_GETARG_DATUM(0)));
-}
-
-/* Of an upload's labels, which have been checked. */
-static px_sender_word
-hear_labels(Jsonb *labels)
-{
-	JsonbIterator *at = JsonbIteratorInit(&labels->root);
-	px_sender_word word = {0};
-	px_text key = PX_EMPTY_TEXT;
-	JsonbIteratorToken token;
-	JsonbValue item;
-
-	while ((token = JsonbIteratorNext(&at, &item, true)) != WJB_DONE)
-	{
-		if (token == WJB_KEY)
-			key = (px_text){item.val.string.val, item.val.string.len};
-		else if (token == WJB_VALUE && item.type == jbvString)
-			px_hear_label(&word, key, (px_text){item.val.string.val, item.val.string.len});
-	}
-	return word;
-}
-
-/* Also parse_upload, which has the labels as one more argument. */
-PX_FUNCTION(profilex_parse)
-{
-	px_parse_options options = {.format = px_text_argument(fcinfo, 1)};
-	int64 started_us;
-
-	if (PG_ARGISNULL(0))
-		PG_RETURN_NULL();
-	if (!PG_ARGISNULL(2))
-	{
-		started_us = px_datum_time(PG_GETARG_DATUM(2));
-		options.started_us = &started_us;
-	}
-	if (!PG_ARGISNULL(3))
-		options.jfr_labels = px_datum_bytes(PG_GETARG_DATUM(3));
-	options.counts = (px_count_meaning){
-		.event = px_text_argument(fcinfo, 4),
-		.unit = px_text_argument(fcinfo, 5),
-		.period_ns = PG_ARGISNULL(6) ? 0 : PG_GETARG_INT64(6),
-		.duration_us = px_duration_argument(fcinfo, 7, "duration"),
-	};
-	if (PG_NARGS() > 8 && !PG_ARGISNULL(8))
-		options.sender = hear_labels(PG_GETARG_JSONB_P(8));
-	return parse(px_datum_bytes(PG_GETARG_DATUM(0)), &options);
 }
 
 PX_FUNCTION(profilex_move_to)

@@ -33,15 +33,15 @@ SET timezone = 'UTC';
 BEGIN;
 SELECT count(DISTINCT profilex.ingest(pg_temp.file(f), s, i, l::jsonb, t::timestamptz, format, keep)) AS ids
 FROM (VALUES
-	('async', 'x', '', '{}', NULL, NULL, false),
+	('hiperf', 'x', '', '{}', NULL, NULL, false),
 	('wall', 'x', '', '{}', NULL, NULL, false),
-	('async', 'y', '', '{}', NULL, NULL, false),
-	('async', 'x', 'i', '{}', NULL, NULL, false),
-	('async', 'x', '', '{"a": ""}', NULL, NULL, false),
-	('async', 'x', '', '{}', '2024-01-01', NULL, false),
-	('async', 'x', '', '{}', '2024-01-01 00:00:00.000001', NULL, false),
-	('async', 'x', '', '{}', NULL, 'jfr', false),
-	('async', 'x', '', '{}', NULL, NULL, true)) AS v (f, s, i, l, t, format, keep);
+	('hiperf', 'y', '', '{}', NULL, NULL, false),
+	('hiperf', 'x', 'i', '{}', NULL, NULL, false),
+	('hiperf', 'x', '', '{"a": ""}', NULL, NULL, false),
+	('hiperf', 'x', '', '{}', '2024-01-01', NULL, false),
+	('hiperf', 'x', '', '{}', '2024-01-01 00:00:00.000001', NULL, false),
+	('hiperf', 'x', '', '{}', NULL, 'hiperf', false),
+	('hiperf', 'x', '', '{}', NULL, NULL, true)) AS v (f, s, i, l, t, format, keep);
 ROLLBACK;
 
 -- A repeat reads its own row twice and no other, though it was planned for an almost empty table.

@@ -58,7 +58,9 @@ LANGUAGE sql AS $$
 		SELECT e.id, p.stack || e.code_signature, e.self FROM element e JOIN path p ON e.parent_id = p.id),
 	merged AS (SELECT merge(parse(data)) AS profile FROM recording WHERE name = ANY (files)),
 	expected AS (
-		SELECT stack, sum(weight) AS self FROM merged, unnest(events) e, stacks(profile, e, 'line') GROUP BY stack)
+		SELECT stack, sum(weight) AS self FROM merged, unnest(events) e,
+			stacks(hide(profile, '[truncated]'), e, 'line')
+		GROUP BY stack)
 	SELECT (SELECT total FROM element WHERE id = 0), count(*)
 	FROM (SELECT * FROM path WHERE self <> 0) found FULL JOIN expected USING (stack)
 	WHERE found.self IS DISTINCT FROM expected.self $$;

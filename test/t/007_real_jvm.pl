@@ -4,7 +4,7 @@ use warnings FATAL => 'all';
 
 use IPC::Run;
 use PostgreSQL::Test::Utils;
-use ProfilexTest qw(start_node profile_of);
+use ProfilexTest qw(start_node bytea_of profile_of);
 use Test::More;
 
 my $OLDEST_JDK = 17;
@@ -49,5 +49,21 @@ is( $node->safe_psql(
 		FROM $profile p}),
 	't|t',
 	'what the recorder wrote is far more');
+
+# By kind and by name.
+sub totals
+{
+	my ($value) = @_;
+
+	return $node->safe_psql(
+		'postgres', qq{
+		SELECT kind, profilex.weight(p, NULL, kind) FROM $value p, unnest('{alloc,lock,wait}'::text[]) kind;
+		SELECT event, samples, weight FROM $value p, profilex.events(p)});
+}
+
+$node->safe_psql('postgres', 'SELECT profilex.create_store()');
+$node->safe_psql('postgres', 'SELECT profilex.ingest(' . bytea_of("$folder/dump-$_.jfr") . q{, 'shop')})
+  for 1 .. 3;
+is(totals(q{profilex.service_profile('shop')}), totals($profile), 'three dumps count as the last alone');
 
 done_testing();

@@ -110,8 +110,8 @@ $granter->query_until(
 	});
 race('new uploads', 10, q{
 	BEGIN;
-	SELECT ingest(data, 's' || :client_id % 2, 'a', jsonb_build_object('n', :client_id || '.' || :round)) FROM file;
-	SELECT ingest(data, 's' || 1 - :client_id % 2, 'a', jsonb_build_object('n', :client_id || '.' || :round)) FROM file;
+	SELECT ingest(data, 's' || :client_id % 2, :client_id || '.' || :round) FROM file;
+	SELECT ingest(data, 's' || 1 - :client_id % 2, :client_id || '.' || :round) FROM file;
 	SELECT count(*) FROM poll_tasks('s1', 'b');
 	COMMIT;});
 is( sql('SELECT recordings, samples FROM events(service_profile(NULL))'),

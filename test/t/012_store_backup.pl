@@ -81,7 +81,7 @@ sub check_restored
 			SET ROLE gateway;
 			SELECT profilex.ingest(data, 'shop', 'a', keep_original => true), profilex.ingest(data, 'shop', 'new')
 			FROM file}),
-		'1|10',
+		'1|9',
 		"$database: a repeat is still known, and ids go on");
 
 	# A table that a later release adds is one that the store lacks.

@@ -130,8 +130,8 @@ subtest 'a repeat whose snapshot is older than the first upload' => sub {
 	start_afresh();
 	expire_recordings_before('2021-01-01');
 	$client->query_safe('BEGIN ISOLATION LEVEL REPEATABLE READ; SELECT 1');
-	sql('SELECT send(1, 1); CALL profilex.maintain()');
-	$client->query_safe('SELECT send(1, 1); COMMIT');
+	sql('SELECT send(2, 2); CALL profilex.maintain()');
+	$client->query_safe('SELECT send(2, 2); COMMIT');
 	$client->quit;
 	sql('CALL profilex.maintain()');
 	is(sql('TABLE rollups_are_whole'), 't', 'is not added');

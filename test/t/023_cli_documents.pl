@@ -81,8 +81,8 @@ my @export = qw(export -U viewer --format);
 output_of(@export, qw(pprof -s shop -o), "$folder/shop.pb.gz");
 same_bytes(slurp_file("$folder/shop.pb.gz"), "profilex.to_pprof(profilex.service_profile('shop'))", 'pprof is bytes');
 is_deeply(
-	rows_of(qw(top -e LOCK), "$folder/shop.pb.gz"),
-	rows_of(qw(top -e LOCK), $async, $jdk),
+	rows_of(qw(top -e lock), "$folder/shop.pb.gz"),
+	rows_of(qw(top -e lock), $async, $jdk),
 	'and reads back as what was stored');
 same_text(output_of(@export, qw(html -s shop -e lock)),
 	"profilex.flamegraph(profilex.service_profile('shop'), 'lock', title => 'shop')", 'html');

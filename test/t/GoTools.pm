@@ -95,7 +95,7 @@ sub profilex_top
 	return [ sort split /\n/, $rows ];
 }
 
-# pprof must find each event's top table in an export of all of them.
+# pprof must find each event's top table in an export of all of them, where LOCK is as its kind has it.
 sub check_exports
 {
 	my ($node, $name, $profile) = @_;
@@ -110,7 +110,7 @@ sub check_exports
 
 		is_deeply(
 			pprof_top($unit, "-sample_index=$event", $file),
-			profilex_top($node, $profile, $event),
+			profilex_top($node, $profile, $event eq 'LOCK' ? 'lock' : $event),
 			"$name: top table of $event");
 	}
 	return;

@@ -15,9 +15,10 @@ CREATE FUNCTION _profilex.parse_cloud_profile(data bytea, profile_type text, lan
 	SET search_path = pg_catalog, pg_temp
 AS $$
 DECLARE
-	parsed profilex.profile := _profilex.with_usable_clock(_profilex.parse_upload(
+	parsed profilex.profile := _profilex.with_usable_clock((_profilex.parse_upload(
 		data, 'pprof', NULL, NULL, NULL, NULL, NULL, NULL,
-		CASE WHEN profile_type NOT IN ('HEAP', 'PEAK_HEAP') THEN jsonb '{"__delta__": "false"}' END));
+		CASE WHEN profile_type NOT IN ('HEAP', 'PEAK_HEAP') THEN jsonb '{"__delta__": "false"}' END,
+		NULL)).profile);
 	stated record := profilex.info(parsed);
 BEGIN
 	IF language = 'nodejs' AND stated.ended_at > stated.started_at THEN

@@ -78,6 +78,22 @@ px_jfr_open_chunk(jfr_chunk *chunk, px_cursor *input)
 	return true;
 }
 
+uint64_t
+px_jfr_offset_after(const jfr_chunk *chunk, int64_t events)
+{
+	px_cursor records = jfr_cursor_at(chunk, JFR_HEADER_SIZE);
+
+	while (events > 0 && px_left(&records) > 0)
+	{
+		uint64_t type_id;
+
+		px_poll(chunk->arena->host);
+		jfr_read_record(&records, &type_id);
+		events -= type_id > JFR_CHECKPOINT_RECORD;
+	}
+	return jfr_offset_of(chunk, &records);
+}
+
 static __int128_t
 exact_ns(const jfr_clock *clock, __int128_t ticks)
 {

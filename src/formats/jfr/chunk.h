@@ -49,6 +49,9 @@ typedef struct jfr_chunk
  */
 extern bool px_jfr_open_chunk(jfr_chunk *chunk, px_cursor *input);
 
+/* The offset at which this many events have passed, or else the chunk's end. */
+extern uint64_t px_jfr_offset_after(const jfr_chunk *chunk, int64_t events);
+
 /* Ticks become nanoseconds exactly, truncated toward zero for each event. */
 extern int64_t px_jfr_duration_ns(const jfr_chunk *chunk, int64_t ticks);
 extern int64_t px_jfr_far_time_ns(const jfr_clock *clock, int64_t ticks);

@@ -136,11 +136,12 @@ read_description(event_reader *reader, const jfr_plan *plan, px_cursor record)
 			px_add(host, reader->lost_bytes, (uint32_t) member_number(reader, event, "amount"));
 }
 
-static void
+static int64_t
 read_records(event_reader *reader)
 {
 	px_host *host = reader->chunk->arena->host;
 	px_cursor records = jfr_cursor_at(reader->chunk, JFR_HEADER_SIZE);
+	int64_t count = 0;
 
 	while (px_left(&records) > 0)
 	{
@@ -150,11 +151,13 @@ read_records(event_reader *reader)
 
 		px_poll(host);
 		px_prefetch(records.at, PX_PREFETCH_BYTES);
+		count += type_id > JFR_CHECKPOINT_RECORD;
 		if (plan && plan->meaning->role <= JFR_FREE)
 			jfr_queue_sample(&reader->sampling, plan, record);
 		else if (plan)
 			read_description(reader, plan, record);
 	}
+	return count;
 }
 
 /* jdk.DataLoss tells only bytes.  They are taken to hold as many samples as those that were kept.
@@ -227,18 +230,19 @@ is_async_profiler(const jfr_chunk *chunk)
 		   px_jfr_pool_has(chunk, "jdk.types.FrameType", "Kernel");
 }
 
-void
+int64_t
 px_jfr_read_events(jfr_recording *recording, const jfr_chunk *chunk)
 {
 	bool is_from_profiler = is_async_profiler(chunk);
 	jfr_run *run = join_run(recording, chunk, is_from_profiler);
 	event_reader reader = {chunk, recording->builder, .scratch = {{chunk->arena}, {chunk->arena}}};
+	int64_t count;
 
 	px_jfr_start_sampling(&reader.sampling, recording, run, chunk, is_from_profiler);
 	if (px_jfr_type_named(chunk, "jdk.ObjectAllocationSample"))
 		px_jfr_find_old_threads(&run->first_samples, chunk);
 	make_plans(&reader);
-	read_records(&reader);
+	count = read_records(&reader);
 	px_jfr_settle_periods(&reader.sampling.periods, &run->legacy);
 	for (uint32_t i = 0; i < chunk->type_count; i++)
 		if (reader.plans[i])
@@ -250,6 +254,7 @@ px_jfr_read_events(jfr_recording *recording, const jfr_chunk *chunk)
 		start_live_objects(recording->builder);
 	if (reader.lost_bytes > 0)
 		count_lost_samples(&reader);
+	return count;
 }
 
 void

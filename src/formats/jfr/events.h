@@ -31,8 +31,8 @@ typedef struct jfr_recording
 	jfr_run profiler_run;
 } jfr_recording;
 
-/* The chunk's metadata and pools must have been read. */
-extern void px_jfr_read_events(jfr_recording *recording, const jfr_chunk *chunk);
+/* The chunk's metadata and pools must have been read.  Returns its number of events. */
+extern int64_t px_jfr_read_events(jfr_recording *recording, const jfr_chunk *chunk);
 
 /* After the last chunk. */
 extern void px_jfr_finish_events(jfr_recording *recording);

@@ -17,14 +17,14 @@ typedef struct coverage
 } coverage;
 
 static void
-cover(px_arena *arena, coverage *covered, const jfr_chunk *chunk)
+cover(px_arena *arena, coverage *covered, int64_t start_us, int64_t end_us)
 {
 	uint32_t id = covered->count++;
 
 	covered->starts = px_reserve(arena, covered->starts, id + 1, sizeof(px_sort_item));
 	covered->ends_us = px_reserve(arena, covered->ends_us, id + 1, sizeof(int64_t));
-	covered->starts[id] = (px_sort_item){px_signed_key(px_microseconds(chunk->clock.start_ns)), id};
-	covered->ends_us[id] = px_microseconds(px_jfr_end_ns(chunk));
+	covered->starts[id] = (px_sort_item){px_signed_key(start_us), id};
+	covered->ends_us[id] = end_us;
 }
 
 /* Sets the range, and returns the time in it that is covered: chunks can overlap or leave gaps. */
@@ -33,6 +33,8 @@ settle_range(px_arena *arena, coverage *covered, px_summary *summary)
 {
 	int64_t duration_us = 0;
 
+	if (covered->count == 0)
+		return 0;
 	px_sort(arena, covered->starts, covered->count, NULL, NULL);
 	summary->started_us = summary->ended_us = px_key_value(covered->starts[0].key);
 	for (uint32_t i = 0; i < covered->count; i++)
@@ -63,6 +65,44 @@ report_tail(px_builder *builder, const px_cursor *rest, bool all_are_finished)
 				"A chunk was never closed, and was read up to its last flush.");
 }
 
+/* The outline's offset is still from 1970. */
+static px_chunk_outline
+read_chunk(jfr_recording *recording, jfr_chunk *chunk, int64_t counted_events)
+{
+	px_chunk_outline outline = {px_microseconds(chunk->clock.start_ns),
+								.start_ns = chunk->clock.start_ns,
+								.start_ticks = chunk->clock.start_ticks};
+
+	chunk->counted_bytes = px_jfr_offset_after(chunk, counted_events);
+	px_jfr_read_metadata(chunk);
+	px_jfr_index_pools(chunk);
+	outline.events = px_jfr_read_events(recording, chunk);
+	outline.duration_us = px_microseconds(px_jfr_end_ns(chunk)) - outline.offset_us;
+	return outline;
+}
+
+static void
+cover_the_rest(px_arena *arena, coverage *covered, const px_chunk_outline *outline,
+			   px_counted_part counted)
+{
+	int64_t skipped_us = counted.duration_us > 0 ? counted.duration_us : 0;
+
+	if (skipped_us > outline->duration_us)
+		skipped_us = outline->duration_us;
+	if (counted.events <= outline->events)
+		cover(arena, covered, outline->offset_us + skipped_us,
+			  outline->offset_us + outline->duration_us);
+}
+
+static void
+settle_offsets(const px_buffer *outlines, int64_t started_us)
+{
+	px_chunk_outline *chunks = (px_chunk_outline *) outlines->data;
+
+	for (size_t i = 0; started_us != PX_NO_TIME && i < outlines->size / sizeof(*chunks); i++)
+		chunks[i].offset_us -= started_us;
+}
+
 static bool
 detect_jfr(px_bytes bytes)
 {
@@ -78,32 +118,40 @@ read_jfr(px_builder *builder, px_arena *arena, px_bytes bytes, const px_parse_op
 	jfr_recording recording = {builder};
 	coverage covered = {0};
 	bool all_are_finished = true;
+	size_t count = 0;
+	int64_t duration_us;
 
 	if (!detect_jfr(bytes))
 		px_malformed(&input, bytes.data, "the magic number is wrong");
 	if (options->jfr_labels.size > 0)
 		recording.label_file = px_jfr_read_label_file(arena, options->jfr_labels);
 	px_jfr_leaks_init(&recording.leaks, arena);
-	for (;;)
+	for (;; count++)
 	{
 		jfr_chunk chunk = {.arena = &chunk_arena};
+		px_counted_part counted =
+			count < options->counted_count ? options->counted[count] : (px_counted_part){0};
+		px_chunk_outline outline;
 
 		if (!px_jfr_open_chunk(&chunk, &rest))
 			break;
-		px_jfr_read_metadata(&chunk);
-		px_jfr_index_pools(&chunk);
-		px_jfr_read_events(&recording, &chunk);
-		cover(arena, &covered, &chunk);
+		outline = read_chunk(&recording, &chunk, counted.events);
+		cover_the_rest(arena, &covered, &outline, counted);
+		if (options->outlines)
+			px_put(options->outlines, &outline, sizeof(outline));
 		all_are_finished &= chunk.is_finished;
 		px_arena_reset(&chunk_arena);
 	}
-	if (covered.count == 0)
+	if (count == 0)
 		px_fail(arena->host, PX_MALFORMED, UNFINISHED, UNFINISHED_HINT,
 				"At byte 0, the first chunk is cut short or was never closed, and without its end "
 				"nothing in it has a name.");
 	px_jfr_finish_events(&recording);
 	report_tail(builder, &rest, all_are_finished);
-	return settle_range(arena, &covered, &builder->summary);
+	duration_us = settle_range(arena, &covered, &builder->summary);
+	if (options->outlines)
+		settle_offsets(options->outlines, builder->summary.started_us);
+	return duration_us;
 }
 
 const px_format px_jfr_format = {"jfr", detect_jfr, read_jfr};

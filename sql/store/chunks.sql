@@ -1,0 +1,133 @@
+/*
+ * Counting a JFR chunk once, though every dump of a running recording repeats the chunks before it.
+ *
+ * An upload claims the chunks that are new, and of one that has grown, the new events.  A claim
+ * holds while its upload is stored, if only in a rollup.  So nothing needs to be undone when
+ * recordings are deleted: the next upload finds the claim void, and makes another.  Claims on a
+ * chunk are numbered, so that of two that race, one waits for the other and then looks again.
+ */
+
+CREATE FUNCTION _profilex.find_claimant(service text, upload_key bytea, started_at timestamptz)
+	RETURNS bigint
+	LANGUAGE plpgsql STABLE STRICT PARALLEL SAFE
+	SET search_path = pg_catalog, pg_temp SET enable_seqscan = off
+AS $$
+#variable_conflict use_variable
+BEGIN
+	RETURN coalesce(_profilex.find_upload(service, upload_key), (
+		SELECT r.profile_ids[array_position(r.upload_keys, upload_key)] FROM profilex.rollups r
+		WHERE r.service = service COLLATE "C" AND NOT r.is_day AND r.has_expired
+			AND r.started_at = _profilex.bucket_start('hour', started_at)
+			AND upload_key = ANY (r.upload_keys)
+		LIMIT 1));
+END
+$$;
+COMMENT ON FUNCTION _profilex.find_claimant IS
+	'the id of an upload that is stored or has expired into a rollup; or NULL';
+
+-- IS NOT DISTINCT FROM keeps the planner from the index that starts with the service.
+CREATE FUNCTION _profilex.find_claim(
+	service text, chunk_key bytea,
+	OUT last_turn int, OUT profile_id bigint, OUT events bigint, OUT duration_us bigint)
+	LANGUAGE plpgsql STABLE STRICT PARALLEL SAFE
+	SET search_path = pg_catalog, pg_temp SET enable_seqscan = off
+AS $$
+#variable_conflict use_variable
+DECLARE
+	claim profilex.chunks;
+BEGIN
+	FOR claim IN
+		SELECT * FROM profilex.chunks c
+		WHERE c.chunk_key = chunk_key AND c.service IS NOT DISTINCT FROM service COLLATE "C"
+		ORDER BY c.turn DESC
+	LOOP
+		last_turn := coalesce(last_turn, claim.turn);
+		profile_id := _profilex.find_claimant(service, claim.upload_key, claim.started_at);
+		IF profile_id IS NOT NULL THEN
+			events := claim.events;
+			duration_us := claim.duration_us;
+		END IF;
+
+		-- Those before a claim on the whole chunk were void, even if their upload has come again.
+		EXIT WHEN profile_id IS NOT NULL OR NOT claim.is_continued;
+	END LOOP;
+END
+$$;
+COMMENT ON FUNCTION _profilex.find_claim IS
+	'how far a chunk has been counted, and in which recording; NULL if it has not';
+
+-- A role that only a user's own grants and policies let write cannot see claims, or make one.
+CREATE FUNCTION _profilex.may_claim_chunks(service text) RETURNS boolean
+	LANGUAGE plpgsql STABLE STRICT PARALLEL SAFE SET search_path = pg_catalog, pg_temp
+AS $$
+BEGIN
+	RETURN has_table_privilege('profilex.chunks', 'INSERT')
+		AND (NOT row_security_active('profilex.chunks')
+			OR profilex.caller_services('writer') && ARRAY[service, '']);
+END
+$$;
+COMMENT ON FUNCTION _profilex.may_claim_chunks IS 'whether the caller is a writer of the service';
+
+/*
+ * "chunks" and "counted" are as parse_upload has them.  The file starts at "stated_start", and is
+ * stored at "stored_start", which differs if its clock is wrong.  Uploads claim in one order.
+ */
+CREATE FUNCTION _profilex.claim_chunks(
+	service text, instance text, upload_key bytea, chunks bigint[],
+	stated_start timestamptz, stored_start timestamptz,
+	OUT repeated_id bigint, OUT counted bigint[], OUT news_start timestamptz)
+	LANGUAGE plpgsql VOLATILE STRICT PARALLEL UNSAFE SET search_path = pg_catalog, pg_temp
+AS $$
+#variable_conflict use_variable
+DECLARE
+	chunk record;
+	claim record;
+	start timestamptz;
+BEGIN
+	repeated_id := _profilex.find_upload(service, upload_key);
+	IF repeated_id IS NOT NULL OR NOT _profilex.may_claim_chunks(service) THEN
+		RETURN;
+	END IF;
+
+	-- All of every chunk, until it is claimed.  Files joined with cat may hold one several times.
+	counted := array_fill(9223372036854775807, ARRAY[array_length(chunks, 1), 2]);
+	FOR chunk IN
+		SELECT DISTINCT ON (offset_us, key) *
+		FROM (SELECT place, chunks[place][1] AS offset_us, chunks[place][2] AS duration_us,
+				chunks[place][3] AS events,
+				_profilex.upload_key('', jsonb_build_array(instance, chunks[place][4], chunks[place][5],
+					(extract(epoch FROM stated_start) * 1000000)::bigint + chunks[place][1])) AS key
+			FROM generate_subscripts(chunks, 1) place) c
+		ORDER BY offset_us, key, events DESC, place
+	LOOP
+		LOOP
+			claim := _profilex.find_claim(service, chunk.key);
+			IF claim.events >= chunk.events THEN
+				repeated_id := claim.profile_id;
+				EXIT;
+			END IF;
+			start := least(news_start, stored_start + interval '1 microsecond' *
+				(chunk.offset_us + least(coalesce(claim.duration_us, 0), chunk.duration_us)));
+			INSERT INTO profilex.chunks VALUES (service, chunk.key, coalesce(claim.last_turn, 0) + 1,
+				claim.events IS NOT NULL, chunk.events, chunk.duration_us, upload_key, start)
+			ON CONFLICT ON CONSTRAINT chunks_pkey DO NOTHING;
+			IF FOUND THEN
+				news_start := start;
+				counted[chunk.place][1] := coalesce(claim.events, 0);
+				counted[chunk.place][2] := coalesce(claim.duration_us, 0);
+				EXIT;
+			ELSIF (_profilex.find_claim(service, chunk.key)).last_turn
+				IS NOT DISTINCT FROM claim.last_turn
+			THEN
+				RAISE EXCEPTION 'a chunk was claimed, and has been deleted or is hidden by a policy'
+					USING ERRCODE = 'serialization_failure';
+			END IF;
+		END LOOP;
+	END LOOP;
+	IF news_start IS NOT NULL THEN
+		repeated_id := NULL;
+	END IF;
+END
+$$;
+COMMENT ON FUNCTION _profilex.claim_chunks IS
+	'claims what is new in an upload and says where that starts; with nothing new, an earlier id';
