@@ -17,7 +17,8 @@ static bool
 is_read_only(px_job *job)
 {
 	px_query query = {"SELECT profilex.check_ready(),"
-					  " current_setting('transaction_read_only')::bool::int AS is_read_only"};
+					  " current_setting('transaction_read_only')::bool::int AS is_read_only",
+					  .shows_no_data = true};
 
 	return px_get_integer(px_execute(job, &query), 0, "is_read_only");
 }
@@ -25,7 +26,7 @@ is_read_only(px_job *job)
 static void
 write_temporary_file(px_job *job)
 {
-	px_execute(job, &(px_query){WRITE_TEMPORARY_FILE});
+	px_execute(job, &(px_query){WRITE_TEMPORARY_FILE, .shows_no_data = true});
 }
 
 void

@@ -16,6 +16,8 @@
 #include "core/base/buffer.h"
 #include "gateway/status.h"
 
+#define PX_CANNOT_HEED_LIMIT "the caller is limited to %s, which this route cannot keep to"
+
 typedef struct px_job px_job;
 typedef void (*px_job_step)(px_job *job);
 
@@ -43,6 +45,7 @@ struct px_job
 	bool is_query;
 
 	const char *tenant; /* from the header X-Scope-OrgID, or NULL */
+	const char *limit;	/* a selector, or NULL; see caller.h */
 
 	/* The rest is private to this folder. */
 	jmp_buf *on_failure;

@@ -117,9 +117,9 @@ int
 main(int argc, char **argv)
 {
 	px_read_options(argc, argv);
+	px_set_up_jobs();
 	px_load_tokens();
 	set_up_process();
-	px_set_up_jobs();
 	px_start_pool();
 	for (size_t i = 0; i < px_lengthof(servers); i++)
 		servers[i]->start();

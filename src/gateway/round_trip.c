@@ -139,6 +139,20 @@ count_parameters(const char *sql)
 }
 
 static void
+check_limit(px_job *job, const px_query *query)
+{
+	int count;
+
+	if (job->limit == NULL || query->shows_no_data)
+		return;
+	count = count_parameters(query->sql);
+	for (int i = 0; i < count; i++)
+		if (query->parameters[i].heeds_limit)
+			return;
+	px_refuse(job, PX_FORBIDDEN, PX_CANNOT_HEED_LIMIT, job->limit);
+}
+
+static void
 send_query(px_job *job, const px_query *query, int64_t deadline_us)
 {
 	PGconn *conn = job->database->conn;
@@ -204,6 +218,7 @@ px_round_trip(px_job *job, const px_query *query)
 	PGconn *conn;
 
 	check_wanted(job);
+	check_limit(job, query);
 	conn = px_connect(job);
 	if (!query->commits)
 		deadline_us = px_now_us() + px_options.statement_timeout_us + GRACE_US;

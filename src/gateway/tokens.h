@@ -6,7 +6,7 @@
 #ifndef PX_GATEWAY_TOKENS_H
 #define PX_GATEWAY_TOKENS_H
 
-#include "core/base/text.h"
+#include "gateway/job.h"
 
 #define PX_MAX_TOKEN_SIZE 512
 
@@ -18,14 +18,20 @@ typedef enum px_role
 	PX_USER,
 } px_role;
 
+typedef struct px_rights
+{
+	px_role role;
+	const char *selector; /* what the token is limited to, or NULL */
+} px_rights;
+
 /* Takes the tokens from the options, or refuses to start. */
 extern void px_load_tokens(void);
 
 /* The time that it takes tells nothing about the tokens.  For no token, pass an empty one. */
-extern px_role px_role_of_token(px_text text);
+extern px_rights px_rights_of_token(px_text text);
 
 /* The same for an Authorization header, Bearer or Basic, which may be NULL. */
-extern px_role px_role_of_authorization(const char *header);
+extern px_rights px_rights_of_authorization(const char *header);
 
 /* Why a caller may not do what needs a higher role, in words for the caller. */
 extern const char *px_explain_denial(px_role held, px_role needed);

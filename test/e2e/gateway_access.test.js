@@ -7,36 +7,16 @@ import { createServer } from "node:http";
 import { test } from "node:test";
 import { browserTest } from "./lib/browser.js";
 import { eventually, withGateway } from "./lib/gateway.js";
-import { routes } from "./lib/routes.js";
+import { contents, expect, routes } from "./lib/routes.js";
 
 /** @import { AddressInfo } from "node:net" */
-/** @import { Call, Gateway } from "./lib/gateway.js" */
-/** @import { Route } from "./lib/routes.js" */
-/** @import { Store } from "./lib/store.js" */
+/** @import { Call } from "./lib/gateway.js" */
 
 const ROUTE_IN_C = /(?<=\{")(GET|POST|PUT|PATCH|DELETE)(?=",)|PX_UNARY(?=\()/g;
 const guarded = routes.filter(({ role }) => role !== "anyone");
 
 /** @param {string} pair */
 const basic = (pair) => ({ authorization: `Basic ${btoa(pair)}` });
-
-/**
- * Sends the route's request, changed by "call".  The status is by default that of success.
- * @param {Gateway} gateway @param {Route} row @param {Call} call @param {number} [status]
- */
-async function expect(gateway, row, call, status = row.status ?? 200) {
-  const [method, path] = row.route.split(" ");
-  const headers = { ...row.headers, ...call.headers };
-  const sent = { method, body: row.body, token: null, ...call, headers };
-  const answer = await gateway.request(row.path ?? path, sent);
-  assert.equal(answer.status, status, `${row.route} ${JSON.stringify(call)}: ${answer.text}`);
-  assert.equal(answer.headers["access-control-allow-origin"], undefined);
-}
-
-/** Every row of every table, as text. @param {Store} store @returns {Promise<string>} */
-function contents(store) {
-  return store.value("SELECT schema_to_xml('profilex', true, false, '')");
-}
 
 test("there is a row for every route in the source", () => {
   const folder = new URL("../../src/gateway/", import.meta.url);

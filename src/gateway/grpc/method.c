@@ -57,16 +57,16 @@ px_serves(px_text service)
 	return false;
 }
 
-static px_role
-role_of(const px_call_headers *headers)
+static px_rights
+rights_of(const px_call_headers *headers)
 {
 	px_text given = headers->authorization;
 	char header[4 * PX_MAX_TOKEN_SIZE];
 
 	if (headers->authentication.data || given.data == NULL)
-		return px_role_of_token(headers->authentication);
+		return px_rights_of_token(headers->authentication);
 	snprintf(header, sizeof(header), "%.*s", (int) given.size, given.data);
-	return px_role_of_authorization(header);
+	return px_rights_of_authorization(header);
 }
 
 /* A missing token is PERMISSION_DENIED too, as from SkyWalking's own server. */
@@ -76,15 +76,21 @@ admit(void *subject)
 	const admission *asked = subject;
 	const px_call_headers *headers = asked->headers;
 	px_rpc *rpc = asked->rpc;
-	px_role role = role_of(headers);
+	px_rights rights = rights_of(headers);
+	px_role needed;
 
 	if (!find_method(rpc, headers->path))
 		px_refuse(&rpc->job, PX_WRONG_METHOD, "the gateway has no such gRPC method");
 	if (headers->origin.data)
 		px_refuse(&rpc->job, PX_FORBIDDEN, "a web page may not call gRPC methods");
-	if (!rpc->method->needs_no_token && (role == PX_ANYONE || role < rpc->method->role))
-		px_refuse(&rpc->job, PX_FORBIDDEN, "%s", px_explain_denial(role, rpc->method->role));
-	px_set_tenant(&rpc->job, headers->tenant);
+	if (rpc->method->needs_no_token)
+		return;
+	needed = rpc->method->role > PX_AGENT ? rpc->method->role : PX_AGENT;
+	if (rights.role < needed)
+		px_refuse(&rpc->job, PX_FORBIDDEN, "%s", px_explain_denial(rights.role, needed));
+	px_limit_job(&rpc->job, rights, needed, headers->tenant);
+	if (rpc->job.limit && !rpc->protocol->heeds_limits)
+		px_refuse(&rpc->job, PX_FORBIDDEN, PX_CANNOT_HEED_LIMIT, rpc->job.limit);
 }
 
 bool

@@ -62,6 +62,9 @@ typedef struct px_rpc_protocol
 	/* What to tell a caller whose token was good, in place of the true status.  May be NULL. */
 	px_status (*disguise)(px_status status);
 
+	/* Without this a limited caller is turned away at once, before a device could be called. */
+	bool heeds_limits;
+
 	/* In place of "methods": each in turn, and then NULL. */
 	const px_method *(*method_at)(size_t index);
 } px_rpc_protocol;

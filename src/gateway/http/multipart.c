@@ -40,7 +40,7 @@ take_until(px_text *text, px_text end, px_text *taken)
 	return true;
 }
 
-/* A quoted value is left with its backslashes: no boundary has one, nor any name that is read. */
+/* A quoted value is left with its backslashes: no boundary has one, and browsers escape with %. */
 static px_text
 take_value(px_text *text)
 {
@@ -100,11 +100,10 @@ px_multipart_open(px_multipart *reader, px_host *host, px_text content_type, px_
 		fail_here(reader, "there is no boundary");
 }
 
-static px_text
-read_headers(px_multipart *reader)
+static void
+read_headers(px_multipart *reader, px_form_part *part)
 {
-	px_text name = PX_EMPTY_TEXT;
-
+	part->name = part->file_name = PX_EMPTY_TEXT;
 	for (;;)
 	{
 		px_text line;
@@ -113,9 +112,12 @@ read_headers(px_multipart *reader)
 		if (!take_until(&reader->rest, CRLF, &line))
 			fail_here(reader, "the headers of a part do not end");
 		if (line.size == 0)
-			return name;
+			return;
 		if (px_text_equal_any_case(px_text_before(line, ':'), PX_TEXT("Content-Disposition")))
-			name = find_parameter(line, PX_TEXT("name"));
+		{
+			part->name = find_parameter(line, PX_TEXT("name"));
+			part->file_name = find_parameter(line, PX_TEXT("filename"));
+		}
 	}
 }
 
@@ -129,7 +131,7 @@ px_multipart_next(px_multipart *reader, px_form_part *part)
 	skip_blanks(&reader->rest);
 	if (!skip_prefix(&reader->rest, CRLF))
 		fail_here(reader, "a boundary is followed by neither a part nor the end");
-	part->name = read_headers(reader);
+	read_headers(reader, part);
 	if (!take_until(&reader->rest, px_text_of(reader->delimiter), &content))
 		fail_here(reader, "a part starts and does not end");
 	part->content = (px_bytes){(const uint8_t *) content.data, content.size};

@@ -18,7 +18,8 @@ typedef struct px_multipart
 
 typedef struct px_form_part
 {
-	px_text name; /* not validated; empty if it has none */
+	px_text name;	   /* not validated; empty if it has none */
+	px_text file_name; /* likewise */
 	px_bytes content;
 } px_form_part;
 

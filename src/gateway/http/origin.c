@@ -78,7 +78,7 @@ px_check_origin(px_request *request)
 	const char *host = px_header(request, "Host");
 
 	/* A browser keeps credentials by origin, so a page under a rebound name has none. */
-	bool has_token = px_tokens_are_set() && request->role > PX_ANYONE;
+	bool has_token = px_tokens_are_set() && request->rights.role > PX_ANYONE;
 
 	if (host && !has_token && !is_own_host(px_text_of(host)))
 		px_refuse(&request->job, PX_FORBIDDEN,

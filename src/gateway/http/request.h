@@ -14,7 +14,7 @@ typedef struct px_request
 	const struct px_protocol *protocol;
 	const struct px_route *route;
 	px_text wildcards[PX_MAX_WILDCARDS]; /* what each * of the route's path matched; valid UTF-8 */
-	px_role role;
+	px_rights rights;
 	px_bytes body; /* inflated, if its Content-Encoding was gzip; data is never NULL */
 	void *state;   /* the handler's, from one run to the next: NULL, or something in job.kept */
 

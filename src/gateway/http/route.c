@@ -76,15 +76,15 @@ find_route_after_token(px_request *request, const char *method, const char *toke
 {
 	for (const char *rest = token; (rest = strchr(rest, '/')) != NULL; rest++)
 	{
-		px_role role;
+		px_rights rights;
 
 		if (rest - token > PX_MAX_TOKEN_SIZE)
 			break;
 		if (!find_route(request, method, rest, true))
 			continue;
-		role = px_role_of_token((px_text){token, rest - token});
-		if (role > request->role)
-			request->role = role;
+		rights = px_rights_of_token((px_text){token, rest - token});
+		if (rights.role > request->rights.role)
+			request->rights = rights;
 		return true;
 	}
 	return false;
@@ -94,11 +94,11 @@ static void
 check_role(px_request *request)
 {
 	px_role needed = request->route->role;
-	bool is_unknown = request->role == PX_ANYONE && !request->protocol->never_says_401;
+	bool is_unknown = request->rights.role == PX_ANYONE && !request->protocol->never_says_401;
 
-	if (request->role < needed)
+	if (request->rights.role < needed)
 		px_refuse(&request->job, is_unknown ? PX_UNAUTHENTICATED : PX_FORBIDDEN, "%s",
-				  px_explain_denial(request->role, needed));
+				  px_explain_denial(request->rights.role, needed));
 }
 
 void
@@ -109,7 +109,7 @@ px_route_request(px_request *request, const char *method, const char *path)
 
 	if (strcmp(method, "HEAD") == 0)
 		method = "GET";
-	request->role = px_role_of_authorization(px_header(request, "Authorization"));
+	request->rights = px_rights_of_authorization(px_header(request, "Authorization"));
 	if (px_text_starts_with(px_text_of(path), PX_TEXT(TOKEN_PREFIX)))
 		is_found = find_route_after_token(request, method, path + strlen(TOKEN_PREFIX));
 	else
@@ -121,5 +121,6 @@ px_route_request(px_request *request, const char *method, const char *path)
 	if (!is_found)
 		px_refuse(&request->job, PX_WRONG_METHOD, "the route does not take this method");
 	check_role(request);
-	px_set_tenant(&request->job, px_text_of(tenant ? tenant : ""));
+	px_limit_job(&request->job, request->rights, request->route->role,
+				 px_text_of(tenant ? tenant : ""));
 }

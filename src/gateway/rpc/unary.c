@@ -42,4 +42,4 @@ method_at(size_t index)
 	return unary ? &unary->method : NULL;
 }
 
-const px_rpc_protocol px_unary_grpc_protocol = {.method_at = method_at};
+const px_rpc_protocol px_unary_grpc_protocol = {.heeds_limits = true, .method_at = method_at};

@@ -13,7 +13,8 @@ const serviceField = find("#upload-service", HTMLInputElement);
 /** Returns when it starts, which may be long ago. @param {string} service @param {File} file */
 async function store(service, file) {
   try {
-    const span = await call("upload", { service }, { method: "POST", body: file });
+    const about = { service, file_name: file.name };
+    const span = await call("upload", about, { method: "POST", body: file });
     return Date.parse(span.first_start);
   } catch (error) {
     throw new Error(`could not store ${file.name}: ${/** @type {Error} */ (error).message}`);

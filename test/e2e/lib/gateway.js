@@ -6,7 +6,7 @@
 
 import assert from "node:assert/strict";
 import { execFileSync, spawn } from "node:child_process";
-import { randomBytes } from "node:crypto";
+import { createHash, randomBytes } from "node:crypto";
 import { once } from "node:events";
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import http from "node:http";
@@ -26,6 +26,7 @@ export const listeners = ["http", "https", "grpc", "grpc-tls"];
  * @typedef {object} Settings
  * @property {Role[]} [tokens] by default, both
  * @property {string[]} [args]
+ * @property {string[]} [selectors] each gets a token of each role: see limitedToken
  * @property {boolean} [maintains] as it does unless told not to, which most tests do
  * @typedef {object} Call
  * @property {string} [method] by default POST if there is a body, or else GET
@@ -69,7 +70,8 @@ export class Gateway {
   #args;
 
   /** @param {Store} store @param {Settings} [settings] */
-  constructor(store, { tokens = ["agent", "user"], args = [], maintains = false } = {}) {
+  constructor(store, { tokens = ["agent", "user"], args = [], ...more } = {}) {
+    const { selectors = [], maintains = false } = more;
     const keyFile = join(this.folder, "key.pem");
     const request =
       "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -days 2" +
@@ -80,11 +82,17 @@ export class Gateway {
     this.cert = readFileSync(this.certFile);
     this.#args = ["-d", store.conninfo, "--tls-cert", this.certFile, "--tls-key", keyFile];
     for (const role of tokens) {
-      writeFileSync(join(this.folder, role), `${this[`${role}Token`]}\n`);
+      const limited = selectors.map((text) => `${this.limitedToken(role, text)} ${text}\n`);
+      writeFileSync(join(this.folder, role), `${this[`${role}Token`]}\n${limited.join("")}`);
       this.#args.push(`--${role}-token-file`, join(this.folder, role));
     }
     if (!maintains) this.#args.push("--maintain-every", "off");
     this.#args.push(...args);
+  }
+
+  /** @param {Role} role @param {string} selector */
+  limitedToken(role, selector) {
+    return `${this[`${role}Token`]}-${createHash("sha1").update(selector).digest("hex")}`;
   }
 
   get url() {

@@ -1,7 +1,13 @@
-// Every HTTP route, with a request for it.  gateway_access.test.js tries its guards on each row.
+// Every HTTP route, with a request for it.  gateway_access and gateway_selectors try each row.
+// A request that names a service names "shop".
 
+import assert from "node:assert/strict";
+import { serviceId } from "./graphql.js";
 import { PUSH, pushRequest } from "./pyroscope.js";
 import { fixture } from "./store.js";
+
+/** @import { Call, Gateway } from "./gateway.js" */
+/** @import { Store } from "./store.js" */
 
 /**
  * @typedef {object} Route
@@ -11,25 +17,35 @@ import { fixture } from "./store.js";
  * @property {string | Uint8Array} [body]
  * @property {Record<string, string>} [headers]
  * @property {number} [status] for a caller who may, on an empty store; by default 200
+ * @property {"filters"} [limit] instead of refusing a token of another service
+ * @property {RegExp} [shows] what such a route must leave out; by default, "shop"
  * @property {number} [refusal] for a missing or wrong token; by default 401
  */
 
 const push = pushRequest([{ labels: { service_name: "shop" }, profiles: [fixture("go-heap.pb")] }]);
 
 /**
- * The bodies lack a deployment, so that no poll is held.
+ * A poll offers no type and an upload has no bytes, so that nothing is held or stored.
  * @param {string} method @param {string} rest @param {Route["role"]} role @param {number} status
  * @returns {Route}
  */
 function cloud(method, rest, role, status) {
   const pattern = `/v2/projects/*/profiles${rest}`;
-  const path = pattern.replaceAll("*", "demo-project");
-  const body = method === "GET" ? undefined : "{}";
+  const path = pattern.replace("*", "demo-project").replace("*", `shop.${"0".repeat(32)}`);
+  const deployment = { target: "shop" };
+  const profileType = rest ? "CPU" : [];
+  const body = method === "GET" ? undefined : JSON.stringify({ deployment, profileType });
   return { route: `${method} ${pattern}`, role, path, body, status, refusal: 403 };
 }
 
 /** One that the web page reads. @param {string} name @returns {Route} */
-const reading = (name) => ({ route: `GET /api/${name}`, role: "user" });
+const reading = (name) => ({
+  route: `GET /api/${name}`,
+  role: "user",
+  path: `/api/${name}?service=shop&bucket=60&measure=samples&task=1_${serviceId("shop")}`,
+});
+
+const services = '{listServices(layer:"GENERAL"){name}}';
 
 /** @type {Route[]} */
 export const routes = [
@@ -37,22 +53,23 @@ export const routes = [
   { route: "GET /metrics", role: "anyone" },
   { route: "POST /ingest", role: "agent", path: "/ingest?name=shop", body: "main;run 1" },
   { route: `POST ${PUSH}`, role: "agent", ...push },
-  { route: "GET /graphql", role: "user", path: "/graphql?query={version}" },
+  { route: "GET /graphql", role: "user", path: `/graphql?query=${services}`, limit: "filters" },
   {
     route: "POST /graphql",
     role: "user",
-    body: '{"query": "{version}"}',
+    body: JSON.stringify({ query: services }),
+    limit: "filters",
     headers: { "content-type": "application/json" },
   },
   cloud("POST", "", "agent", 400),
   cloud("POST", ":createOffline", "agent", 400),
   cloud("PATCH", "/*", "agent", 404),
-  cloud("GET", "", "user", 200),
+  { ...cloud("GET", "", "user", 200), limit: "filters" },
   { route: "GET /", role: "anyone" },
   { route: "GET /static/*/*", role: "anyone", path: "/static/app/main.js" },
-  ...["services", "span", "flame", "diff", "instances", "tasks"].map(reading),
+  { ...reading("services"), limit: "filters" },
+  ...["span", "timeline", "flame", "diff", "instances", "tasks"].map(reading),
   ...["task/status", "task/events", "task/flame"].map(reading),
-  { ...reading("timeline"), path: "/api/timeline?bucket=60" },
   { route: "POST /api/upload", role: "user", path: "/api/upload?service=shop", body: "main;run 1" },
   {
     route: "POST /api/tasks",
@@ -61,3 +78,22 @@ export const routes = [
     headers: { "content-type": "application/json" },
   },
 ];
+
+/**
+ * Sends the route's request, changed by "call".  The status is by default that of success.
+ * @param {Gateway} gateway @param {Route} row @param {Call} call @param {number} [status]
+ */
+export async function expect(gateway, row, call, status = row.status ?? 200) {
+  const [method, path] = row.route.split(" ");
+  const headers = { ...row.headers, ...call.headers };
+  const sent = { method, body: row.body, token: null, ...call, headers };
+  const answer = await gateway.request(row.path ?? path, sent);
+  assert.equal(answer.status, status, `${row.route} ${JSON.stringify(call)}: ${answer.text}`);
+  assert.equal(answer.headers["access-control-allow-origin"], undefined);
+  return answer;
+}
+
+/** Every row of every table, as text. @param {Store} store @returns {Promise<string>} */
+export function contents(store) {
+  return store.value("SELECT schema_to_xml('profilex', true, false, '')");
+}

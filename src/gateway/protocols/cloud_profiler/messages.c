@@ -3,6 +3,7 @@
 
 #include <sys/random.h>
 
+#include "gateway/caller.h"
 #include "gateway/clock.h"
 
 static const char *const profile_types[] = {
@@ -54,7 +55,8 @@ px_read_deployment(px_request *request, const json_t *message)
 	json_object_set_new(deployment, "projectId", json_stringn(project.data, project.size));
 	return (px_deployment){
 		.project = px_text_parameter(project),
-		.target = {json_string_value(px_json_member(job, deployment, "target", JSON_STRING))},
+		.target = px_permit_service(job, (px_parameter){json_string_value(px_json_member(
+											 job, deployment, "target", JSON_STRING))}),
 		.labels = px_read_cloud_labels(job, deployment),
 		.json = deployment,
 	};

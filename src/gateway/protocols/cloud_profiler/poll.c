@@ -118,6 +118,9 @@ px_hold_cloud_poll(px_request *request)
 	px_job *job = &request->job;
 	px_waiter *waiter;
 
+	/* A poll that the token does not cover must not hold up a line. */
+	if (request->state == NULL && job->limit)
+		px_read_deployment(request, px_read_cloud_message(request));
 	if (request->state == NULL)
 		request->state = px_join_line(job, line_key(request));
 	waiter = request->state;

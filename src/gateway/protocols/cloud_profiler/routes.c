@@ -1,4 +1,5 @@
 /* Cloud Profiler's REST API, version 2.  The long poll is in poll.c. */
+#include "gateway/caller.h"
 #include "gateway/clock.h"
 #include "gateway/protocols/cloud_profiler/messages.h"
 #include "gateway/protocols/cloud_profiler/poll.h"
@@ -38,10 +39,15 @@ update_profile(px_request *request)
 		json_string_value(json_sprintf("projects/%.*s/profiles/%.*s", (int) part[0].size,
 									   part[0].data, (int) part[1].size, part[1].data));
 
-	px_execute(job,
-			   &(px_query){
-				   "SELECT profilex.finish_cloud_profile($1, $2, $3)",
-				   {{name}, read_profile_bytes(job, profile), px_read_cloud_labels(job, profile)}});
+	/* The name ends in SERVICE.KEY. */
+	size_t key_size = px_text_after_last(part[1], '.').size;
+	px_text service = {part[1].data, part[1].size - key_size - (key_size < part[1].size)};
+
+	px_execute(job, &(px_query){"SELECT profilex.finish_cloud_profile($1, $2, $3), $4::text",
+								{{name},
+								 read_profile_bytes(job, profile),
+								 px_read_cloud_labels(job, profile),
+								 px_permit_service(job, px_text_parameter(service))}});
 	acknowledge(request, profile, name);
 }
 
@@ -91,18 +97,21 @@ list_profiles(px_request *request)
 		" trim_scale(nullif(extract(epoch FROM ended_at - started_at), 0)) || 's' AS duration,"
 		" to_char(started_at AT TIME ZONE 'UTC', 'YYYY-MM-DD\"T\"HH24:MI:SS.US\"Z\"')"
 		" AS start_time,"
-		" replace(encode(data, 'base64'), chr(10), '') AS base64"
+		" replace(encode(data, 'base64'), chr(10), '') AS base64,"
+		" profilex.selector_matches($4, service)::int AS is_within_limit"
 		" FROM profilex.list_cloud_profiles($1, $2, $3)",
 		{px_text_parameter(request->wildcards[0]),
 		 {px_argument(request, "pageSize")},
-		 {px_argument(request, "pageToken")}}};
+		 {px_argument(request, "pageToken")},
+		 px_service_limit(&request->job)}};
 	const PGresult *rows = px_execute(&request->job, &query);
 	json_t *profiles = json_array();
 	const char *next_token = NULL;
 
 	for (int row = 0; row < PQntuples(rows); row++)
 	{
-		if (json_array_append_new(profiles, listed_profile(request, rows, row)) != 0)
+		if (px_get_integer(rows, row, "is_within_limit") &&
+			json_array_append_new(profiles, listed_profile(request, rows, row)) != 0)
 			px_refuse(&request->job, PX_INTERNAL, "a profile could not be written as JSON");
 		next_token = px_get_text(rows, row, "next_page_token");
 	}

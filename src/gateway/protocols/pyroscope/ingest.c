@@ -12,10 +12,19 @@ typedef struct upload
 {
 	const char *format; /* the extension's name for it; NULL to detect it */
 	px_bytes data;
+	const char *file_name;
 	px_bytes jfr_labels;
 	px_bytes type_config;
 	json_t *labels;
 } upload;
+
+static const char *
+read_file_name(px_job *job, px_text given)
+{
+	px_buffer scratch = {&job->arena};
+
+	return given.size > 0 ? px_text_copy(&job->arena, px_repair(&scratch, given)).data : NULL;
+}
 
 static void
 read_form(px_request *request, upload *into)
@@ -33,6 +42,7 @@ read_form(px_request *request, upload *into)
 			if (into->data.data)
 				px_refuse(job, PX_BAD_REQUEST, "the form has more than one recording");
 			into->data = part.content;
+			into->file_name = read_file_name(job, part.file_name);
 		}
 		else if (px_text_is(part.name, "labels") && part.content.size > 0)
 			into->jfr_labels = part.content;
@@ -117,15 +127,17 @@ store(px_request *request, const upload *recording, px_text app, const px_count_
 	px_job *job = &request->job;
 	px_sender sender = px_identify_sender(job, recording->labels, app);
 	px_span span = px_read_span(request);
+	const char *file_name = px_argument(request, "file_name");
 	bool has_period = type->unit && strcmp(type->unit, "samples") == 0;
 	px_query query = {
 		"SELECT profilex.ingest($1, $2, instance => $3, labels => $4, format => $5,"
 		" jfr_labels => $6, event => $7, unit => $8, period_ns => $9,"
 		" started_at => 'epoch'::timestamptz + $10::bigint * interval '1 microsecond',"
-		" duration => $11::bigint * interval '1 microsecond', upload_id => $12)",
+		" duration => $11::bigint * interval '1 microsecond', upload_id => $12,"
+		" file_name => $13)",
 		{
 			{.bytes = recording->data},
-			{sender.service},
+			sender.service,
 			{sender.instance},
 			{px_json_text(job, sender.labels).data},
 			{recording->format},
@@ -136,6 +148,7 @@ store(px_request *request, const upload *recording, px_text app, const px_count_
 			unless_zero(job, span.start_us),
 			unless_zero(job, span.duration_us),
 			{span.wrong_start},
+			{file_name ? file_name : recording->file_name},
 		},
 	};
 

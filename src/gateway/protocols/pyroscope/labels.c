@@ -30,13 +30,13 @@ px_identify_sender(px_job *job, json_t *labels, px_text default_service)
 {
 	/* Go's client makes up one for each process.  As a label it would split every rollup. */
 	const char *session = take_label(labels, "__session_id__", "");
+	const char *service =
+		take_label(labels, "service_name", px_text_copy(&job->arena, default_service).data);
+	px_sender sender = {.instance = take_label(labels, "instance", session), .labels = labels};
 
 	if (job->tenant)
-		px_add_label(job, labels, PX_TEXT("tenant"), px_text_of(job->tenant));
-	return (px_sender){
-		.service =
-			take_label(labels, "service_name", px_text_copy(&job->arena, default_service).data),
-		.instance = take_label(labels, "instance", session),
-		.labels = labels,
-	};
+		px_add_label(job, labels, PX_TEXT(PX_TENANT_LABEL), px_text_of(job->tenant));
+	sender.service = px_permit_upload(job, (px_parameter){service}, (px_parameter){sender.instance},
+									  (px_parameter){px_json_text(job, labels).data});
+	return sender;
 }

@@ -24,7 +24,7 @@ add_profile(px_job *job, batch *into, const px_sender *sender, px_bytes pprof)
 	px_check_ceiling(&job->host, "number of profiles in a request", json_array_size(into->rows) + 1,
 					 MAX_PROFILES);
 	json_array_append_new(into->rows,
-						  json_pack("{s:s, s:s, s:O, s:I, s:I}", "service", sender->service,
+						  json_pack("{s:s, s:s, s:O, s:I, s:I}", "service", sender->service.text,
 									"instance", sender->instance, "labels", sender->labels, "start",
 									(json_int_t) into->data.size, "size", (json_int_t) pprof.size));
 	px_put(&into->data, pprof.data, pprof.size);
@@ -55,8 +55,11 @@ store(px_job *job, const batch *profiles)
 		"SELECT profilex.ingest_together(array_agg((substr($1::bytea, p.start + 1, p.size),"
 		" p.service, p.instance, p.labels)::profilex.upload), 'pprof')"
 		" FROM jsonb_to_recordset($2) p (service text, instance text, labels jsonb, start int,"
-		" size int)",
-		{{.bytes = px_buffer_bytes(&profiles->data)}, {px_json_text(job, profiles->rows).data}},
+		" size int)"
+		" WHERE profilex.selector_matches($3, p.service, p.instance, p.labels)",
+		{{.bytes = px_buffer_bytes(&profiles->data)},
+		 {px_json_text(job, profiles->rows).data},
+		 px_limited_selector(job, NULL)},
 	};
 
 	px_execute(job, &query);

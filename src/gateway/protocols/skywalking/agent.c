@@ -1,6 +1,7 @@
 /* The gRPC methods that SkyWalking's Java agent calls, in its releases 9.4 to 9.7. */
 #include "gateway/protocols/skywalking/agent.h"
 
+#include "gateway/caller.h"
 #include "gateway/json.h"
 #include "gateway/options.h"
 
@@ -30,6 +31,13 @@ px_parameter
 px_agent_name(ProtobufCBinaryData field)
 {
 	return px_text_parameter(text_of(field));
+}
+
+px_parameter
+px_permit_agent(px_rpc *rpc, ProtobufCBinaryData service, ProtobufCBinaryData instance)
+{
+	return px_permit_upload(&rpc->job, px_agent_name(service), px_agent_name(instance),
+							(px_parameter){0});
 }
 
 /* The property "JVM Arguments" has the agent's token, if that was given on the command line. */
@@ -74,7 +82,8 @@ poll_tasks(px_rpc *rpc)
 	const Skywalking__TaskQuery *asked = px_read_message(rpc, &skywalking__task_query__descriptor);
 	px_query query = {"SELECT gen_random_uuid(), task_id, duration, exec_args, create_time"
 					  " FROM profilex.poll_tasks($1, $2, $3)",
-					  {px_agent_name(asked->service), px_agent_name(asked->instance),
+					  {px_permit_agent(rpc, asked->service, asked->instance),
+					   px_agent_name(asked->instance),
 					   px_integer_parameter(&rpc->job, asked->last_command_time)}};
 	const PGresult *rows = px_execute(&rpc->job, &query);
 
@@ -113,7 +122,7 @@ report_properties(px_rpc *rpc)
 	const Skywalking__InstanceProperties *report =
 		px_read_message(rpc, &skywalking__instance_properties__descriptor);
 	px_query query = {"SELECT profilex.register_instance($1, $2, $3)",
-					  {px_agent_name(report->service),
+					  {px_permit_agent(rpc, report->service, report->instance),
 					   px_agent_name(report->instance),
 					   {px_json_text(&rpc->job, properties_of(rpc, report)).data}}};
 
@@ -126,8 +135,9 @@ keep_alive(px_rpc *rpc)
 {
 	const Skywalking__InstancePing *ping =
 		px_read_message(rpc, &skywalking__instance_ping__descriptor);
-	px_query query = {"SELECT profilex.register_instance($1, $2)",
-					  {px_agent_name(ping->service), px_agent_name(ping->instance)}};
+	px_query query = {
+		"SELECT profilex.register_instance($1, $2)",
+		{px_permit_agent(rpc, ping->service, ping->instance), px_agent_name(ping->instance)}};
 
 	px_execute(&rpc->job, &query);
 	px_reply(rpc, NULL);
@@ -180,4 +190,4 @@ static const px_method methods[] = {
 };
 
 const px_rpc_protocol px_skywalking_agent_protocol = {methods, px_lengthof(methods),
-													  keep_channel_up};
+													  keep_channel_up, .heeds_limits = true};

@@ -141,7 +141,7 @@ answer_task(px_rpc *rpc, const upload *self, px_query query)
 {
 	query.parameters[0] = px_agent_name(self->header->task_id);
 	query.parameters[1] = px_agent_name(self->header->instance);
-	query.parameters[2] = px_agent_name(self->header->service);
+	query.parameters[2] = px_permit_agent(rpc, self->header->service, self->header->instance);
 	if (PQntuples(px_execute(&rpc->job, &query)) == 0)
 		px_refuse(&rpc->job, PX_BAD_REQUEST, "the service has no such task");
 }

@@ -1,5 +1,6 @@
 /* What a client asks before it gets to tasks: the server, its services and their instances. */
 #include "gateway/health.h"
+#include "gateway/caller.h"
 #include "gateway/protocols/skywalking/resolvers.h"
 
 /* Clients choose their queries by the numbers that the version starts with. */
@@ -26,7 +27,8 @@ gql_value
 px_resolve_time(gql_call *call)
 {
 	const PGresult *rows =
-		px_execute(call->context, &(px_query){"SELECT profilex.epoch_ms(now()) AS now"});
+		px_execute(call->context,
+				   &(px_query){"SELECT profilex.epoch_ms(now()) AS now", .shows_no_data = true});
 
 	return gql_object(call->job, px_scalar_member("timezone", TIME_ZONE),
 					  px_scalar_member("currentTimestamp", px_get_text(rows, 0, "now")));
@@ -68,10 +70,11 @@ gql_value
 px_resolve_services(gql_call *call)
 {
 	const char *layer = gql_member_text(call->arguments, "layer");
-	px_query query = {"SELECT service FROM profilex.list_services()"
-					  " WHERE coalesce($1, '') = '' OR starts_with(service, $1 || '" GROUP_MARK
-					  "')",
-					  {{gql_member_text(call->arguments, "group")}}};
+	px_query query = {
+		"SELECT service FROM profilex.list_services()"
+		" WHERE (coalesce($1, '') = '' OR starts_with(service, $1 || '" GROUP_MARK
+		"')) AND profilex.selector_matches($2, service)",
+		{{gql_member_text(call->arguments, "group")}, px_service_limit(call->context)}};
 
 	if (layer && *layer && strcmp(layer, LAYER) != 0)
 		return gql_new(call->job, GQL_LIST, 0);
@@ -85,7 +88,9 @@ px_resolve_service(gql_call *call)
 	const char *id = gql_member_text(call->arguments, "serviceId");
 	const char *name =
 		id ? px_read_service_id(call->arena, id) : gql_member_text(call->arguments, "serviceName");
-	px_query query = {"SELECT service FROM profilex.list_services() WHERE service = $1", {{name}}};
+	px_query query = {"SELECT service FROM profilex.list_services() WHERE service = $1"
+					  " AND profilex.selector_matches($2, service)",
+					  {{name}, px_service_limit(call->context)}};
 	const PGresult *rows = px_execute(call->context, &query);
 
 	return PQntuples(rows) > 0 ? read_service(call, rows, 0) : gql_scalar(NULL);
@@ -142,7 +147,9 @@ px_resolve_instances(gql_call *call)
 {
 	px_query query = {
 		SELECT_INSTANCES " FROM profilex.list_instances($1, $2)",
-		{{px_read_service_id(call->arena, gql_member_text(call->arguments, "serviceId"))},
+		{px_permit_service(call->context,
+						   (px_parameter){px_read_service_id(
+							   call->arena, gql_member_text(call->arguments, "serviceId"))}),
 		 px_duration_parameter(call->context, gql_member(call->arguments, "duration"))}};
 
 	return px_read_rows(call, px_execute(call->context, &query), read_instance);
@@ -153,8 +160,9 @@ px_resolve_instance(gql_call *call)
 {
 	px_instance_name name =
 		px_read_instance_id(call->arena, gql_member_text(call->arguments, "instanceId"));
-	px_query query = {SELECT_INSTANCES " FROM profilex.list_instances($1) WHERE instance = $2",
-					  {{name.service}, {name.instance}}};
+	px_query query = {
+		SELECT_INSTANCES " FROM profilex.list_instances($1) WHERE instance = $2",
+		{px_permit_service(call->context, (px_parameter){name.service}), {name.instance}}};
 	const PGresult *rows = px_execute(call->context, &query);
 
 	return PQntuples(rows) > 0 ? read_instance(call, rows, 0) : gql_scalar(NULL);

@@ -2,6 +2,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "gateway/caller.h"
 #include "gateway/protocols/skywalking/resolvers.h"
 
 static px_parameter
@@ -58,7 +59,7 @@ px_resolve_create_task(gql_call *call)
 					  &(px_query){"SELECT code, error_reason, task_id FROM profilex.create_task($1,"
 								  " ARRAY(SELECT json_array_elements_text($2)), $3,"
 								  " ARRAY(SELECT json_array_elements_text($4)), $5)",
-								  {{service},
+								  {px_permit_service(call->context, (px_parameter){service}),
 								   json_parameter(call, instances),
 								   {gql_member_text(request, "duration")},
 								   json_parameter(call, events),
@@ -99,12 +100,14 @@ gql_value
 px_resolve_task_list(gql_call *call)
 {
 	gql_value request = gql_member(call->arguments, "request");
-	px_query query = {"SELECT service, task_id, to_json(instances) AS instances,"
-					  " profilex.epoch_ms(created_at) AS created_ms, to_json(events) AS events,"
-					  " duration, exec_args FROM profilex.list_tasks($1, $2, $3)",
-					  {{px_read_service_id(call->arena, gql_member_text(request, "serviceId"))},
-					   px_duration_parameter(call->context, gql_member(request, "queryDuration")),
-					   {gql_member_text(request, "limit")}}};
+	px_query query = {
+		"SELECT service, task_id, to_json(instances) AS instances,"
+		" profilex.epoch_ms(created_at) AS created_ms, to_json(events) AS events,"
+		" duration, exec_args FROM profilex.list_tasks($1, $2, $3)",
+		{px_permit_service(call->context, (px_parameter){px_read_service_id(
+											  call->arena, gql_member_text(request, "serviceId"))}),
+		 px_duration_parameter(call->context, gql_member(request, "queryDuration")),
+		 {gql_member_text(request, "limit")}}};
 	gql_value tasks = px_read_rows(call, px_execute(call->context, &query), read_task);
 
 	return gql_object(call->job, gql_named("tasks", tasks));
@@ -148,7 +151,8 @@ read_outcome(gql_call *call, const PGresult *rows, const char *status, const cha
 gql_value
 px_resolve_task_progress(gql_call *call)
 {
-	px_parameter task_id = {gql_member_text(call->arguments, "taskId")};
+	px_parameter task_id =
+		px_permit_task(call->context, (px_parameter){gql_member_text(call->arguments, "taskId")});
 	px_query status_query = {"SELECT service, instance, status FROM profilex.task_status($1)",
 							 {task_id}};
 	px_query log_query = {"SELECT service, task_id, instance, operation_type,"
@@ -265,7 +269,9 @@ px_resolve_analysis(gql_call *call)
 			"SELECT parent_id, code_signature, total, self FROM profilex.analyze_task($1,"
 			" ARRAY(SELECT CASE WHEN name->>0 = profilex.task_service($1) THEN name->>1 END"
 			" FROM json_array_elements($2) name), $3)",
-			{{gql_member_text(request, "taskId")}, json_parameter(call, names), {event_type}}});
+			{px_permit_task(call->context, (px_parameter){gql_member_text(request, "taskId")}),
+			 json_parameter(call, names),
+			 {event_type}}});
 	tree = gql_object(call->job, px_scalar_member("type", event_type),
 					  gql_named("elements", read_elements(call, rows)));
 	return gql_object(call->job, gql_named("tree", tree));

@@ -2,6 +2,7 @@
  * The routes behind the web page.  Each binds arguments of the query string to one constant
  * statement, and passes on the JSON that the database makes.  The database also checks them.
  */
+#include "gateway/caller.h"
 #include "gateway/database.h"
 #include "gateway/http/route.h"
 
@@ -16,13 +17,23 @@
 /* The names of the arguments that are $1, $2 and so on. */
 #define ARGUMENTS(...) ((const char *const[]){__VA_ARGS__, NULL})
 
+static px_parameter
+read_parameter(px_request *request, const char *name)
+{
+	px_parameter given = {px_argument(request, name)};
+
+	if (strcmp(name, "service") == 0)
+		return px_permit_service(&request->job, given);
+	return strcmp(name, "task") == 0 ? px_permit_task(&request->job, given) : given;
+}
+
 static const PGresult *
 run(px_request *request, const char *sql, const char *const *arguments)
 {
 	px_query query = {sql};
 
-	for (int i = 0; arguments && arguments[i]; i++)
-		query.parameters[i].text = px_argument(request, arguments[i]);
+	for (int i = 0; arguments[i]; i++)
+		query.parameters[i] = read_parameter(request, arguments[i]);
 	return px_execute(&request->job, &query);
 }
 
@@ -49,7 +60,12 @@ send_array(px_request *request, const PGresult *rows)
 static void
 list_services(px_request *request)
 {
-	send_array(request, run(request, ROWS_OF("SELECT * FROM profilex.list_services()"), NULL));
+	px_query query = {
+		ROWS_OF(
+			"SELECT * FROM profilex.list_services() WHERE profilex.selector_matches($1, service)"),
+		{px_service_limit(&request->job)}};
+
+	send_array(request, px_execute(&request->job, &query));
 }
 
 static void
@@ -146,14 +162,17 @@ static void
 create_task(px_request *request)
 {
 	px_job *job = &request->job;
-	px_query query = {"SELECT to_json(profilex.create_task(service, instances, duration, events, "
-					  "exec_args)) AS json FROM json_to_record($1) AS body (service text, "
+	px_query query = {"SELECT to_json(profilex.create_task($2, instances, duration, events, "
+					  "exec_args)) AS json FROM json_to_record($1) AS body ("
 					  "instances text[], duration int, events text[], exec_args text)",
 					  {{.bytes = request->body}}};
+	const json_t *body;
 
 	if (!px_has_media_type(request, "application/json"))
 		px_refuse(job, PX_WRONG_MEDIA_TYPE, "the body must be application/json");
-	px_parse_json_object(job, request->body, "the body");
+	body = px_parse_json_object(job, request->body, "the body");
+	query.parameters[1] = px_permit_service(
+		job, (px_parameter){json_string_value(px_json_member(job, body, "service", JSON_STRING))});
 	send_value(request, px_execute(job, &query));
 }
 
@@ -161,8 +180,14 @@ create_task(px_request *request)
 static void
 upload(px_request *request)
 {
-	px_parameter service = {px_argument(request, "service")};
-	px_query ingest = {"SELECT profilex.ingest($1, $2) AS id", {{.bytes = request->body}, service}};
+	px_job *job = &request->job;
+	px_parameter labels = {
+		px_json_text(job, json_pack("{s:s*}", PX_TENANT_LABEL, job->tenant)).data};
+	px_parameter service = px_permit_upload(job, (px_parameter){px_argument(request, "service")},
+											(px_parameter){0}, labels);
+	px_query ingest = {
+		"SELECT profilex.ingest($1, $2, labels => $3, file_name => $4) AS id",
+		{{.bytes = request->body}, service, labels, {px_argument(request, "file_name")}}};
 	px_query find = {"SELECT to_json(profilex.service_span($1, $2)) AS json", {service}};
 
 	find.parameters[1].text = px_get_text(px_execute(&request->job, &ingest), 0, "id");
