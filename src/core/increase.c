@@ -311,10 +311,10 @@ add_rows(px_rewriter *copier, uint32_t from, row_list list)
 		if (is_empty(row))
 			continue;
 		row->stack = nodes[row->stack];
-		if (builder->summary.has_samples && copier->context_ids[row->context] == PX_NONE)
+		if (copier->context_ids && copier->context_ids[row->context] == PX_NONE)
 			copier->context_ids[row->context] =
 				px_builder_context(builder, &px_profile_contexts(profile)->items[row->context]);
-		if (builder->summary.has_samples)
+		if (copier->context_ids)
 			row->context = copier->context_ids[row->context];
 		px_builder_add_sample(builder, to, row);
 	}

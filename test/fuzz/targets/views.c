@@ -267,9 +267,15 @@ static int64_t
 exported_total(fuzz_call *call, px_bytes exported, px_text format)
 {
 	px_bytes value = px_parse(arena_of(call), exported, &(px_parse_options){&format});
-	px_selection selection =
-		px_select(test_open(call->run.test, value), NULL, PX_MEASURE_AS_STORED);
+	px_profile *export = test_open(call->run.test, value);
+	uint32_t chief = 0;
+	px_selection selection;
 
+	/* Not px_select: if the event has samples and no weight, that would take their count. */
+	for (uint32_t i = 0; i < export->summary.series_count; i++)
+		if (px_text_equal(export->summary.series[i].event, export->summary.default_event))
+			chief = i;
+	selection = px_select_listed(export, &chief, 1, false);
 	return total_of(&selection);
 }
 
