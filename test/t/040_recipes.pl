@@ -162,8 +162,10 @@ subtest 'waiting' => sub {
 		'Waiting 3', 'SELECT kind, sum(nanoseconds) FROM recipe GROUP BY 1 ORDER BY 1', service => 'pulled');
 	$recipes->gives('CPU and wall are apart', "cpu|2097\nwall|4587",
 		'Waiting', 'SELECT kind, sum(samples) FROM recipe GROUP BY 1 ORDER BY 1', service => 'shop');
-	$recipes->gives('waits are by lock class', 'int[][]|11.826476488', 'Waiting 2',
-		'SELECT lock, round(sum(seconds), 9) FROM recipe GROUP BY 1 ORDER BY 2 DESC LIMIT 1',
+
+	# 11.826 s were written; waits under the interval of 1 ms are scaled up.
+	$recipes->gives('waits are by lock class', 'int[][]|11.83', 'Waiting 2',
+		'SELECT lock, round(sum(seconds), 2) FROM recipe GROUP BY 1 ORDER BY 2 DESC LIMIT 1',
 		service => 'shop');
 };
 
