@@ -4,7 +4,6 @@
 #include <math.h>
 
 #include "cli/amounts.h"
-#include "cli/escape.h"
 
 /* The events that the options select, added up. */
 typedef struct selection
@@ -111,7 +110,8 @@ hint_for_no_samples(const px_arguments *arguments, const px_loaded *loaded)
 {
 	if (px_is_increase(loaded, arguments->options[PX_OPTION_EVENT]))
 		return "No file continues another.  If each is of another process, use --measure=sum.";
-	if (px_has_any_option(arguments, PX_TAKES_SAMPLE_OPTIONS))
+	if (!arguments->options[PX_OPTION_SELECT] &&
+		px_has_any_option(arguments, PX_TAKES_SAMPLE_OPTIONS))
 		return "Perhaps none has this thread, time or label.";
 	return "\"" PX_PROGRAM " events\" lists the events of a recording.";
 }

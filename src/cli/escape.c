@@ -5,8 +5,6 @@
 #include <locale.h>
 #include <wchar.h>
 
-#include "cli/program.h"
-
 typedef struct character
 {
 	px_text bytes;
@@ -93,15 +91,6 @@ px_put_printable(px_buffer *buffer, px_text text)
 		total += columns >= 0 ? (size_t) columns : put_escape(buffer, c);
 	}
 	return total;
-}
-
-const char *
-px_printable(const char *text)
-{
-	px_buffer printable = {&px_program_arena};
-
-	px_put_printable(&printable, px_text_of(text));
-	return px_buffer_string(&printable);
 }
 
 void

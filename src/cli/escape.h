@@ -9,7 +9,6 @@ extern bool px_locale_is_utf8(void);
 
 /* Writes \xNN or \uNNNN for what a terminal would obey or garble.  Returns the columns taken. */
 extern size_t px_put_printable(px_buffer *buffer, px_text text);
-extern const char *px_printable(const char *text);
 
 /* The same, but line feeds are kept. */
 extern void px_put_printable_lines(px_buffer *buffer, px_text text);

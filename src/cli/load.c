@@ -91,15 +91,15 @@ px_is_increase(const px_loaded *loaded, const char *kind)
 }
 
 static px_bytes
-parse_input(const px_arguments *arguments, const px_input *input)
+parse_input(const px_arguments *arguments, const px_source *source, const px_input *input)
 {
-	static const char whole[] =
-		"SELECT profilex.compact(profilex.parse($1, " PX_TEXT_ARGUMENTS "))";
-	static const char sliced[] =
-		"SELECT profilex.compact(profilex.slice(profilex.parse($1, " PX_TEXT_ARGUMENTS "),"
-		" CASE WHEN COALESCE($6::timestamptz, $7::timestamptz) IS NOT NULL"
-		" THEN pg_catalog.tstzrange($6, $7) END, $8, $9))";
+	static const char whole[] = "profilex.parse($1, " PX_TEXT_ARGUMENTS ")";
+	static const char sliced[] = "profilex.slice(profilex.parse($1, " PX_TEXT_ARGUMENTS "),"
+								 " CASE WHEN COALESCE($6::timestamptz, $7::timestamptz) IS NOT NULL"
+								 " THEN pg_catalog.tstzrange($6, $7) END, $8, $9)";
 	const char *const *options = arguments->options;
+	bool is_sliced =
+		source->from || source->until || options[PX_OPTION_THREAD] || options[PX_OPTION_LABEL];
 	px_buffer contents = {&px_program_arena};
 	const char *problem = px_read_input(input, &contents);
 	px_bytes profile;
@@ -107,12 +107,14 @@ parse_input(const px_arguments *arguments, const px_input *input)
 	if (problem)
 		px_die(PX_EXIT_FAILED, input->name, problem, NULL);
 	profile = px_fetch_bytes(&(px_query){
-		px_has_any_option(arguments, PX_TAKES_SAMPLE_OPTIONS) ? sliced : whole,
+		px_format(source->keeps_samples && source->files.count == 1 ? "SELECT %s"
+																	: "SELECT profilex.compact(%s)",
+				  is_sliced ? sliced : whole),
 		{
 			{.bytes = px_buffer_bytes(&contents)},
 			PX_TEXT_PARAMETERS(options),
-			{options[PX_OPTION_FROM]},
-			{options[PX_OPTION_UNTIL]},
+			{source->from},
+			{source->until},
 			{options[PX_OPTION_THREAD]},
 			{options[PX_OPTION_LABEL]},
 		},
@@ -123,30 +125,32 @@ parse_input(const px_arguments *arguments, const px_input *input)
 }
 
 static void
-add_file(batch *waiting, const px_arguments *arguments, const px_input *input)
+add_file(batch *waiting, const px_arguments *arguments, const px_source *source,
+		 const px_input *input)
 {
-	add_to_batch(waiting, parse_input(arguments, input));
+	add_to_batch(waiting, parse_input(arguments, source, input));
 	if (waiting->array.size > MAX_ARRAY_SIZE)
 		px_die(PX_EXIT_FAILED, input->name,
 			   "the profiles so far are more than the 500 MB that can be sent at once", NULL);
 }
 
-px_loaded
-px_load(const px_arguments *arguments, px_inputs inputs)
+static px_loaded
+load_files(const px_arguments *arguments, const px_source *source)
 {
+	px_inputs inputs = source->files;
 	bool is_sum = px_option_is(arguments, PX_OPTION_MEASURE, "sum");
-	px_loaded loaded = {.name = px_name_inputs(inputs)};
+	px_loaded loaded = {.name = source->name};
 	batch waiting = {{&px_program_arena}};
 	px_progress progress;
 
 	if (inputs.count <= 1)
-		return (px_loaded){parse_input(arguments, &inputs.items[0]), loaded.name};
+		return (px_loaded){parse_input(arguments, source, &inputs.items[0]), loaded.name};
 	progress = px_progress_start(inputs);
 	for (size_t i = 0; i < inputs.count; i++)
 	{
 		bool is_due;
 
-		add_file(&waiting, arguments, &inputs.items[i]);
+		add_file(&waiting, arguments, source, &inputs.items[i]);
 		px_progress_advance(&progress, &inputs.items[i]);
 		is_due = i + 1 == inputs.count ||
 				 (waiting.count > 1 && waiting.array.size > BATCH_SIZE && !loaded.increased_kinds);
@@ -170,16 +174,41 @@ px_load(const px_arguments *arguments, px_inputs inputs)
 	return loaded;
 }
 
-px_loaded
-px_load_less_base(const px_arguments *arguments, px_inputs inputs)
+static px_loaded
+load_stored(const px_arguments *arguments, const px_source *source)
 {
-	px_loaded loaded = px_load(arguments, inputs);
+	px_bytes profile = px_fetch_bytes(&(px_query){
+		"SELECT profilex.select_profile($1, pg_catalog.tstzrange($2, $3), $4)",
+		{{source->selector},
+		 {source->from},
+		 {source->until},
+		 {arguments->options[PX_OPTION_EVENT]}},
+	});
+
+	if (profile.data == NULL)
+		px_die(PX_EXIT_FAILED, NULL, px_format("no stored recording matches %s", source->name),
+			   source->from || source->until ? PX_START_HINT : NULL);
+	return (px_loaded){profile, source->name};
+}
+
+px_loaded
+px_load(const px_arguments *arguments, const px_source *source)
+{
+	return source->selector ? load_stored(arguments, source) : load_files(arguments, source);
+}
+
+px_loaded
+px_load_less_base(const px_arguments *arguments, const px_source *source)
+{
+	px_source base_source;
+	px_loaded loaded = px_load(arguments, source);
 	px_loaded *base;
 
-	if (arguments->options[PX_OPTION_BASE] == NULL)
+	if (!px_has_base(arguments))
 		return loaded;
 	base = px_alloc(&px_program_arena, 1, sizeof(px_loaded));
-	*base = px_load(arguments, px_list_inputs(arguments, PX_OPTION_BASE));
+	base_source = px_find_base(arguments);
+	*base = px_load(arguments, &base_source);
 	loaded.base = base;
 	loaded.name = px_format("%s less %s", loaded.name, base->name);
 	loaded.profile = px_fetch_bytes(&(px_query){
@@ -198,7 +227,7 @@ px_load_profiles(const px_arguments *arguments, px_inputs inputs)
 
 	do
 	{
-		add_file(&all, arguments, &inputs.items[i]);
+		add_file(&all, arguments, &(px_source){0}, &inputs.items[i]);
 		px_progress_advance(&progress, &inputs.items[i]);
 	} while (++i < inputs.count);
 	return array_of(&all);

@@ -1,5 +1,5 @@
 /*
- * From files to a profile.
+ * From files, or from the store, to a profile.
  *
  * The server keeps nothing between queries: it parses a file and sends back the compact profile,
  * which goes along with each later question.  So analysis needs no table and no privilege, works
@@ -8,9 +8,9 @@
 #ifndef PX_CLI_LOAD_H
 #define PX_CLI_LOAD_H
 
-#include "cli/inputs.h"
+#include "cli/source.h"
 
-/* What some files add up to. */
+/* What some recordings add up to. */
 typedef struct px_loaded
 {
 	px_bytes profile;
@@ -19,13 +19,16 @@ typedef struct px_loaded
 	const struct px_loaded *base; /* what was subtracted, or NULL */
 } px_loaded;
 
-/* A file that cannot be read ends the program: a part is not the whole. */
-extern px_loaded px_load(const px_arguments *arguments, px_inputs inputs);
+/* A file that cannot be read ends the program, and so does a selector that matches nothing. */
+extern px_loaded px_load(const px_arguments *arguments, const px_source *source);
 
-/* The same, less the files of --base if there are any. */
-extern px_loaded px_load_less_base(const px_arguments *arguments, px_inputs inputs);
+/* The same, less the base if there is one. */
+extern px_loaded px_load_less_base(const px_arguments *arguments, const px_source *source);
 
 extern bool px_is_increase(const px_loaded *loaded, const char *kind);
+
+/* For the hint when a range of the store is empty. */
+#define PX_START_HINT "A recording counts at the time when it started, not when it was stored."
 
 /* The files one by one, as a bytea[] of profiles; and the merge of such an array. */
 extern px_bytes px_load_profiles(const px_arguments *arguments, px_inputs inputs);

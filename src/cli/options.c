@@ -16,7 +16,9 @@
 #define OPERAND_CODE 1
 
 #define GENERAL_OPTIONS (PX_TAKES(HELP) | PX_TAKES(VERSION))
-#define PATTERN_OPTIONS (PX_TAKES(FOCUS) | PX_TAKES(IGNORE) | PX_TAKES(THREAD))
+#define PATTERN_OPTIONS \
+	(PX_TAKES(FOCUS) | PX_TAKES(IGNORE) | PX_TAKES(THREAD) | PX_TAKES(SELECT) | \
+	 PX_TAKES(BASE_SELECT))
 #define CONNECTION_OPTIONS (~(PX_TAKES(DBNAME) - 1))
 
 static const struct
@@ -31,6 +33,8 @@ static const struct
 	[PX_OPTION_LABEL] = {'l', "label", "KEY=VALUE", "a label; may be repeated"},
 	[PX_OPTION_STARTED_AT] = {0, "started-at", "TIME", "move the recordings to start at this time"},
 	[PX_OPTION_KEEP_ORIGINAL] = {0, "keep-original", NULL, "store the files' own bytes too"},
+	[PX_OPTION_SELECT] = {0, "select", "SELECTOR",
+						  "stored recordings, as in {service_name=\"shop\"}"},
 	[PX_OPTION_FROM] = {0, "from", "TIME", "only what starts at this time or later"},
 	[PX_OPTION_UNTIL] = {0, "until", "TIME", "only what starts before this time"},
 	[PX_OPTION_THREAD] = {'t', "thread", "PATTERN", "only threads of this name"},
@@ -39,6 +43,10 @@ static const struct
 	[PX_OPTION_PERIOD] = {0, "period", "LENGTH", "the time for each of its samples: 10ms, 499Hz"},
 	[PX_OPTION_DURATION] = {0, "duration", "LENGTH", "the time that it covers: 30s"},
 	[PX_OPTION_BASE] = {0, "base", "FILE", "what to compare with, or to subtract"},
+	[PX_OPTION_BASE_SELECT] = {0, "base-select", "TEXT",
+							   "the same from the store (default --select)"},
+	[PX_OPTION_BASE_FROM] = {0, "base-from", "TIME", "--from for the base"},
+	[PX_OPTION_BASE_UNTIL] = {0, "base-until", "TIME", "--until for the base"},
 	[PX_OPTION_TARGET] = {0, "target", "FILE", "the runs to judge"},
 	[PX_OPTION_EVENT] = {'e', "event", "EVENT", "cpu, wall, alloc, heap, lock, wait, io or a name"},
 	[PX_OPTION_MEASURE] = {'m', "measure", "MEASURE", "weight, samples, nanoseconds or sum"},

@@ -158,6 +158,15 @@ px_buffer_string(px_buffer *buffer)
 	return (const char *) buffer->data;
 }
 
+const char *
+px_printable(const char *text)
+{
+	px_buffer printable = {&px_program_arena};
+
+	px_put_printable(&printable, px_text_of(text));
+	return px_buffer_string(&printable);
+}
+
 void
 px_say(const char *level, const char *subject, const char *message)
 {

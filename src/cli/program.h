@@ -39,6 +39,9 @@ extern const char *px_format(const char *format, ...) PX_PRINTF(1, 2);
 /* Puts a NUL after the buffer's contents, and does not count it. */
 extern const char *px_buffer_string(px_buffer *buffer);
 
+/* A copy in which what a terminal would obey or garble is escaped. */
+extern const char *px_printable(const char *text);
+
 /*
  * A line on standard error, as in "profilex: warning: a.jfr: MESSAGE".  The subject may be NULL,
  * and with a NULL message nothing is written.  Control characters in either are escaped.

@@ -9,7 +9,7 @@
 
 #include "cli/options.h"
 
-#define PX_MAX_PARAMETERS 10
+#define PX_MAX_PARAMETERS 11
 
 /* Starts as {.text = ...} or {.bytes = ...}.  With neither, it is NULL. */
 typedef struct px_parameter

@@ -53,7 +53,7 @@ for my $command ([ 'flamegraph', $jdk ], [ qw(diff --html), $jdk, $jdk ], [ qw(e
 
 fails(profilex(qw(export -s shop)), 2, qr/--format is required/, 'export needs a format');
 fails(profilex(qw(export -s shop --format svg)), 2, qr/--format needs pprof/, 'that it knows');
-fails(profilex(qw(export --format pprof)), 2, qr/--service is required/, 'and a source');
+fails(profilex(qw(export --format pprof)), 2, qr/no file given/, 'and a source');
 fails(profilex(qw(export --format pprof -s shop), $jdk), 2, qr/--service cannot be used with files/, 'but not two');
 fails(profilex(qw(export --format pprof -s shop)), 4, qr/no profile store/, 'no store');
 same_bytes(output_of(qw(export --format pprof -e cpu), $jdk), "profilex.to_pprof($jdk_sql, 'cpu')", 'local files need none');

@@ -96,21 +96,25 @@ wants_page(const px_arguments *arguments)
 			px_text_ends_with(px_text_of(path), PX_TEXT(".html")));
 }
 
-static int
-count_bases(const px_arguments *arguments)
+/* Of two operands, the first is the base.  So is one alone, if the target is in the store. */
+static void
+assign_sides(px_arguments *arguments)
 {
-	int count = 0;
+	bool is_target_stored = arguments->options[PX_OPTION_SELECT] != NULL;
+	int operands = 0;
 
+	if (arguments->path_count == 2 - is_target_stored && !arguments->options[PX_OPTION_BASE])
+		arguments->path_sides[0] = PX_OPTION_BASE;
 	for (int i = 0; i < arguments->path_count; i++)
-		count += arguments->path_sides[i] == PX_OPTION_BASE;
-	return count;
+		operands += arguments->path_sides[i] == PX_NO_SIDE;
+	if (!px_has_base(arguments) || operands + is_target_stored != 1 || arguments->path_count > 2)
+		px_fail_usage(arguments,
+					  "diff needs two files, BASE and TARGET, or --base-select and --select");
 }
 
 static void
 check_arguments(const px_arguments *arguments)
 {
-	if (arguments->path_count != 2 || count_bases(arguments) > 1)
-		px_fail_usage(arguments, "diff needs two files, BASE and TARGET");
 	if (wants_page(arguments))
 		px_refuse_options(arguments,
 						  PX_TAKES(GRANULARITY) | PX_TAKES(LIMIT) | PX_TAKES(JSON) | PX_TAKES(CSV),
@@ -119,36 +123,45 @@ check_arguments(const px_arguments *arguments)
 		px_refuse_options(arguments, PX_TAKES(TITLE), "without --html");
 }
 
+/* As it was typed, since two files may differ only in their folders. */
+static const char *
+name_side(const px_arguments *arguments, px_option side, const px_source *source)
+{
+	for (int i = 0; i < arguments->path_count; i++)
+		if (arguments->path_sides[i] == side)
+			return arguments->paths[i];
+	return source->name;
+}
+
 static px_exit_status
 run(const px_arguments *arguments)
 {
 	int limit = px_row_limit(arguments, PX_OPTION_LIMIT, DEFAULT_LIMIT);
-	px_inputs base_inputs, target_inputs;
-	px_loaded base_files, target_files;
+	px_source base_source, target_source;
+	px_loaded base_loaded, target_loaded;
 	px_arguments settled = *arguments;
-	int base_place;
 	px_analysis base, target;
 	px_output output;
 
+	assign_sides(&settled);
 	check_arguments(arguments);
-	base_place = arguments->path_sides[1] == PX_OPTION_BASE;
-	settled.path_sides[base_place] = PX_OPTION_BASE;
-	base_inputs = px_list_inputs(&settled, PX_OPTION_BASE);
-	target_inputs = px_list_inputs(&settled, PX_NO_SIDE);
+	base_source = px_find_base(&settled);
+	target_source = px_find_source(&settled);
 	output = px_output_open(arguments->options[PX_OPTION_OUTPUT]);
 	if (wants_page(arguments))
 		px_refuse_terminal(&output, "a flame graph");
 
 	px_connect(arguments);
-	base_files = px_load(arguments, base_inputs);
-	target_files = px_load(arguments, target_inputs);
-	base = px_analyse_side(arguments, arguments->paths[base_place], &base_files, &target_files);
-	target =
-		px_analyse_side(arguments, arguments->paths[1 - base_place], &target_files, &base_files);
+	base_loaded = px_load(arguments, &base_source);
+	target_loaded = px_load(arguments, &target_source);
+	base = px_analyse_side(arguments, name_side(&settled, PX_OPTION_BASE, &base_source),
+						   &base_loaded, &target_loaded);
+	target = px_analyse_side(arguments, name_side(&settled, PX_NO_SIDE, &target_source),
+							 &target_loaded, &base_loaded);
 	settled.options[PX_OPTION_EVENT] = base.event ? base.event : target.event;
 	if (wants_page(arguments))
 		px_write_diff_flamegraph(&output, &settled, base.profile, target.profile,
-								 px_format("%s → %s", base_files.name, target_files.name));
+								 px_format("%s → %s", base_loaded.name, target_loaded.name));
 	else
 		write_changes(&output, &settled, base, target, limit);
 	return PX_EXIT_OK;
@@ -162,7 +175,8 @@ const px_command px_diff_command = {
 		"Shows how each function changed from BASE to TARGET, greatest change of self first:\n"
 		"by amount for a level, such as a heap, or a running total, and otherwise by share.\n"
 		"A table has 20 functions, and JSON or CSV all of them.  An output file named *.html\n"
-		"implies --html.\n",
+		"implies --html.  --select takes the place of TARGET, and --base-select that of BASE;\n"
+		"with --base-from or --base-until, one selector is compared at two times.\n",
 	.options = PX_TAKES_ANALYSIS_OPTIONS | PX_TAKES(GRANULARITY) | PX_TAKES(LIMIT) |
 			   PX_TAKES(HTML) | PX_TAKES(TITLE) | PX_TAKES_TABLE_OPTIONS,
 	.run = run,

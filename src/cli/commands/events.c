@@ -31,7 +31,7 @@ write_events(px_output *output, const PGresult *rows)
 static px_exit_status
 run(const px_arguments *arguments)
 {
-	px_inputs inputs = px_list_inputs(arguments, PX_NO_SIDE);
+	px_source source = px_find_source(arguments);
 	px_output output = px_output_open(arguments->options[PX_OPTION_OUTPUT]);
 	px_layout layout = px_layout_of(arguments);
 	const PGresult *rows;
@@ -41,7 +41,7 @@ run(const px_arguments *arguments)
 		"SELECT event, kind, unit, samples, weight, recordings,"
 		" (EXTRACT(epoch FROM duration) * 1e6)::bigint AS duration_us"
 		" FROM profilex.events($1)",
-		{{.bytes = px_load(arguments, inputs).profile}},
+		{{.bytes = px_load(arguments, &source).profile}},
 	});
 	if (layout == PX_ALIGNED)
 		write_events(&output, rows);

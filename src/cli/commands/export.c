@@ -5,13 +5,14 @@
 #include "cli/results.h"
 
 #define STORE_OPTIONS (PX_TAKES(SERVICE) | PX_TAKES(INSTANCE))
-#define FILE_OPTIONS (PX_TAKES_TEXT_OPTIONS | PX_TAKES(THREAD) | PX_TAKES(BASE))
+#define FILE_OPTIONS (PX_TAKES_TEXT_OPTIONS | PX_TAKES(THREAD))
 
 typedef struct export_format
 {
 	const char *name;
 	uint64_t refused_options;
 	bool suits_terminal;
+	bool has_labels;
 	void (*write)(px_output *output, const px_arguments *arguments, const px_loaded *loaded);
 } export_format;
 
@@ -48,9 +49,9 @@ write_collapsed(px_output *output, const px_arguments *arguments, const px_loade
 }
 
 static const export_format formats[] = {
-	{"pprof", PX_TAKES(TITLE), false, write_pprof},
-	{"collapsed", PX_TAKES(TITLE), true, write_collapsed},
-	{"html", 0, false, px_write_flamegraph},
+	{"pprof", PX_TAKES(TITLE), false, true, write_pprof},
+	{"collapsed", PX_TAKES(TITLE), true, false, write_collapsed},
+	{"html", 0, false, false, px_write_flamegraph},
 };
 
 static const export_format *
@@ -91,9 +92,7 @@ fetch_stored_profile(const px_arguments *arguments)
 		px_die(PX_EXIT_FAILED, NULL,
 			   px_format("service \"%s\" has no %srecordings", options[PX_OPTION_SERVICE],
 						 is_filtered ? "matching " : ""),
-			   options[PX_OPTION_FROM] || options[PX_OPTION_UNTIL]
-				   ? "A recording counts at the time when it started, not when it was stored."
-				   : NULL);
+			   options[PX_OPTION_FROM] || options[PX_OPTION_UNTIL] ? PX_START_HINT : NULL);
 	return profile;
 }
 
@@ -102,37 +101,39 @@ run(const px_arguments *arguments)
 {
 	const char *service = arguments->options[PX_OPTION_SERVICE];
 	const export_format *format = choose_format(arguments);
-	px_inputs inputs = {0};
+	px_source source = {0};
 	px_loaded loaded;
 	px_output output;
 
-	if (service)
-		px_refuse_options(arguments, FILE_OPTIONS, "with --service");
 	if (arguments->path_count > 0)
-	{
 		px_refuse_options(arguments, STORE_OPTIONS, "with files");
-		inputs = px_list_inputs(arguments, PX_NO_SIDE);
-	}
+	if (service)
+		px_refuse_options(arguments, FILE_OPTIONS | PX_TAKES(SELECT) | PX_TAKES_BASE_OPTIONS,
+						  "with --service");
 	else
-		px_require_option(arguments, PX_OPTION_SERVICE);
+	{
+		px_refuse_options(arguments, PX_TAKES(INSTANCE), "without --service");
+		source = px_find_source(arguments);
+		source.keeps_samples = format->has_labels;
+	}
 	output = px_output_open(arguments->options[PX_OPTION_OUTPUT]);
 	if (!format->suits_terminal)
 		px_refuse_terminal(&output, format->name);
 
 	px_connect(arguments);
 	loaded = service ? (px_loaded){fetch_stored_profile(arguments), service}
-					 : px_load_less_base(arguments, inputs);
+					 : px_load_less_base(arguments, &source);
 	format->write(&output, arguments, &loaded);
 	return PX_EXIT_OK;
 }
 
 const px_command px_export_command = {
 	.name = "export",
-	.operands = "--format=FORMAT {--service=NAME | FILE...}",
+	.operands = "--format=FORMAT {FILE... | --select=SELECTOR}",
 	.summary = "write stored or local recordings as pprof, collapsed stacks or HTML",
 	.description =
-		"Writes the merge of a service's stored recordings, or of local files.  Without\n"
-		"--event or --measure, pprof has every event; other formats have the default one.\n",
+		"Writes the merge of local files, or of the stored recordings of --select or --service.\n"
+		"Without --event or --measure, pprof has every event; other formats have the default one.\n",
 	.options = STORE_OPTIONS | PX_TAKES_ANALYSIS_OPTIONS | PX_TAKES(FORMAT) | PX_TAKES(TITLE) |
 			   PX_TAKES(OUTPUT),
 	.run = run,

@@ -14,6 +14,13 @@ typedef struct outcome
 	bool is_repeat;
 } outcome;
 
+/* Without its folders, which are nobody else's business. */
+static const char *
+name_to_store(const px_input *input)
+{
+	return input->is_standard_input ? NULL : px_name_inputs((px_inputs){(px_input *) input, 1});
+}
+
 static outcome
 ingest_file(const px_arguments *arguments, const px_input *input, px_buffer *contents)
 {
@@ -29,7 +36,7 @@ ingest_file(const px_arguments *arguments, const px_input *input, px_buffer *con
 	result = px_try_query(
 		&(px_query){
 			"SELECT profilex.ingest($1, $6, instance => $7, labels => $8, started_at => $9,"
-			" keep_original => $10, " PX_TEXT_ARGUMENTS ") AS profile_id"
+			" keep_original => $10, file_name => $11, " PX_TEXT_ARGUMENTS ") AS profile_id"
 			" FROM pg_catalog.set_config('client_min_messages', 'debug1', true)",
 			{
 				{.bytes = px_buffer_bytes(contents)},
@@ -39,6 +46,7 @@ ingest_file(const px_arguments *arguments, const px_input *input, px_buffer *con
 				{options[PX_OPTION_LABEL]},
 				{options[PX_OPTION_STARTED_AT]},
 				{options[PX_OPTION_KEEP_ORIGINAL] ? "true" : "false"},
+				{name_to_store(input)},
 			},
 			input->name,
 			&file.is_repeat,

@@ -35,7 +35,7 @@ run(const px_arguments *arguments)
 {
 	const char *const *options = arguments->options;
 	int limit = px_row_limit(arguments, PX_OPTION_LIMIT, DEFAULT_LIMIT);
-	px_inputs inputs = px_list_inputs(arguments, PX_NO_SIDE);
+	px_source source = px_find_source(arguments);
 	px_output output = px_output_open(options[PX_OPTION_OUTPUT]);
 	px_layout layout = px_layout_of(arguments);
 	px_loaded loaded;
@@ -45,7 +45,7 @@ run(const px_arguments *arguments)
 	int row_count;
 
 	px_connect(arguments);
-	loaded = px_load_less_base(arguments, inputs);
+	loaded = px_load_less_base(arguments, &source);
 	analysis = px_analyse(arguments, &loaded);
 	rows = px_fetch_rows(&(px_query){
 		"SELECT code_signature, self, total, $5::text AS unit"
@@ -72,7 +72,7 @@ run(const px_arguments *arguments)
 
 const px_command px_top_command = {
 	.name = "top",
-	.operands = "FILE...",
+	.operands = "{FILE... | --select=SELECTOR}",
 	.summary = "show the heaviest functions",
 	.description =
 		"Shows the functions of the recordings, merged, heaviest self first: 20 of them\n"

@@ -137,7 +137,7 @@ run(const px_arguments *arguments)
 {
 	const char *const *options = arguments->options;
 	int max_nodes = px_row_limit(arguments, PX_OPTION_MAX_NODES, DEFAULT_MAX_NODES);
-	px_inputs inputs = px_list_inputs(arguments, PX_NO_SIDE);
+	px_source source = px_find_source(arguments);
 	px_output output = px_output_open(options[PX_OPTION_OUTPUT]);
 	px_layout layout = px_layout_of(arguments);
 	px_loaded loaded;
@@ -145,7 +145,7 @@ run(const px_arguments *arguments)
 	const PGresult *rows;
 
 	px_connect(arguments);
-	loaded = px_load_less_base(arguments, inputs);
+	loaded = px_load_less_base(arguments, &source);
 	analysis = px_analyse(arguments, &loaded);
 	rows = px_fetch_rows(&(px_query){
 		"SELECT id, parent_id, code_signature, total, self, depth, $6::text AS unit"
@@ -172,7 +172,7 @@ run(const px_arguments *arguments)
 
 const px_command px_tree_command = {
 	.name = "tree",
-	.operands = "FILE...",
+	.operands = "{FILE... | --select=SELECTOR}",
 	.summary = "show the call tree",
 	.description =
 		"Shows the call tree of the recordings, merged: at most 100 nodes in a table, and\n"
