@@ -28,7 +28,7 @@ export const collapsed = {
   ],
   "collapsed: one long name": [6e7, (n) => ["a;", repeat(n, "\xc3\xa9"), " 1\n"]],
   "collapsed: invalid UTF-8": [2e7, (n) => ["a;", repeat(n, "\xff"), " 1\n"]],
-  "collapsed: UTF-16": [6e7, (n) => ["\xff\xfe", repeat(n, "\xe9\0"), " \x001\0"]],
+  "collapsed: UTF-16": [6e7, (n) => ["\xff\xfe;\0", repeat(n, "\xe9\0"), " \x001\0"]],
 };
 
 /** @param {Piece[]} fields */

@@ -28,7 +28,8 @@ function eventTypes(rows) {
 }
 
 /** The corpus keeps the counters of generated classes. @param {string} name */
-const withoutCounter = (name) => name.replace(/(Generated\w+Accessor|\$Proxy|jdk\.proxy)\d+/g, "$1");
+const withoutCounter = (name) =>
+  name.replace(/(Generated\w+Accessor|\$Proxy|jdk\.proxy)\d+/g, "$1");
 
 /** @param {Row[]} rows */
 function expectedWeights(rows) {

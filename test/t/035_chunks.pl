@@ -6,6 +6,7 @@ use IO::Uncompress::Gunzip qw(gunzip);
 use IPC::Run;
 use PostgreSQL::Test::Utils;
 use ProfilexTest qw(start_node fixture bytea_of);
+use Shards qw(start_coordinator coordinate);
 use Test::More;
 
 my $HEADER_SIZE = 68;
@@ -163,5 +164,15 @@ for my $ending (qw(COMMIT ROLLBACK))
 	$_->finish or BAIL_OUT('an upload failed') for $first, $racer;
 	holds($ending, 'three', "and after a $ending stores what is left");
 }
+
+my $coordinator = start_coordinator();
+my $shard = start_node('shard');
+
+$shard->safe_psql('postgres', 'SELECT profilex.create_store()');
+$coordinator->safe_psql('postgres', coordinate($shard));
+$coordinator->safe_psql('postgres', 'SELECT profilex.ingest(' . bytea_of("$folder/$_") . q{, 'shop')}) for qw(two three);
+is( $coordinator->safe_psql('postgres', q{SELECT profilex.weight(profilex.service_profile('shop'))}),
+	sql(q{SELECT weight(parse(dump('three')))}),
+	'so it is through a coordinator');
 
 done_testing();

@@ -74,7 +74,7 @@ read_billionths(px_text whole, px_text fraction, int64_t point)
 
 	for (int64_t place = point; point < end && place < point + FRACTION_DIGITS; place++)
 		billionths = 10 * billionths + digit_at(whole, fraction, place);
-	for (int64_t place = point; billionths == 0 && place < end; place++)
+	for (int64_t place = point > 0 ? point : 0; billionths == 0 && place < end; place++)
 		billionths = digit_at(whole, fraction, place) != 0;
 	return billionths;
 }
@@ -85,13 +85,14 @@ px_read_count(px_text word, px_count *count)
 	int64_t sign = take_byte(&word, '-') ? -1 : 1;
 	px_text whole = take_digits(&word);
 	px_text fraction = take_byte(&word, '.') ? take_digits(&word) : PX_EMPTY_TEXT;
+	int64_t digits = (int64_t) (whole.size + fraction.size);
 	int64_t point;
 
-	if (whole.size + fraction.size == 0 || !read_exponent(word, &point))
+	if (digits == 0 || !read_exponent(word, &point))
 		return PX_NOT_A_COUNT;
 	point += (int64_t) whole.size;
 	*count = (px_count){0, sign * read_billionths(whole, fraction, point)};
-	for (int64_t place = 0; place < point; place++)
+	for (int64_t place = 0; place < point && (count->whole != 0 || place < digits); place++)
 		if (__builtin_mul_overflow(count->whole, 10, &count->whole) ||
 			__builtin_add_overflow(count->whole, sign * digit_at(whole, fraction, place),
 								   &count->whole))

@@ -42,12 +42,19 @@ check_reader(fuzz_case *run, px_bytes recording, px_parse_options options)
 {
 	static const int64_t starts_us[] = {INT64_C(-62135596800000000), 0,
 										INT64_C(253402300799999999)};
+	static const px_counted_part counted_parts[] = {
+		{1, 0}, {7, 500}, {INT64_MAX, INT64_MAX}, {-1, -1}};
 	px_bytes value;
 	px_bytes repeated;
 	fuzz_case again;
 
 	if (fuzz_one_in(run, 8))
 		options.started_us = &fuzz_choose(run, starts_us);
+	if (fuzz_one_in(run, 8))
+	{
+		options.counted = &fuzz_choose(run, counted_parts);
+		options.counted_count = 1;
+	}
 	value = parse(run->test, recording, &options);
 	if (value.size == 0)
 		return;
