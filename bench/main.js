@@ -4,6 +4,7 @@
 import { benchmarks as android } from "./groups/android.js";
 import { benchmarks as fleet } from "./groups/fleet.js";
 import { benchmarks as gateway } from "./groups/gateway.js";
+import { benchmarks as grafana } from "./groups/grafana.js";
 import { benchmarks as heap } from "./groups/heap.js";
 import { benchmarks as memory } from "./groups/memory.js";
 import { benchmarks as merge } from "./groups/merge.js";
@@ -37,6 +38,7 @@ const benchmarks = {
   ...regressions,
   ...sizing,
   ...gateway,
+  ...grafana,
   ...android,
 };
 

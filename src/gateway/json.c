@@ -1,6 +1,8 @@
 /* Reading what clients send as JSON. */
 #include "gateway/json.h"
 
+#include <stdlib.h>
+
 #include "wire/base64.h"
 
 json_t *
@@ -42,6 +44,24 @@ px_json_bytes_member(px_job *job, const json_t *object, const char *key)
 	if (!px_decode_base64(text, data, &size))
 		px_refuse(job, PX_BAD_REQUEST, "\"%s\" is not base64", key);
 	return (px_bytes){data, size};
+}
+
+static int
+compare_keys(const void *a, const void *b)
+{
+	return strcmp(*(char *const *) a, *(char *const *) b);
+}
+
+char **
+px_sorted_keys(px_job *job, json_t *object)
+{
+	char **keys = px_alloc(&job->arena, json_object_size(object), sizeof(char *));
+	size_t count = 0;
+
+	for (void *i = json_object_iter(object); i; i = json_object_iter_next(object, i))
+		keys[count++] = (char *) json_object_iter_key(i);
+	qsort(keys, count, sizeof(char *), compare_keys);
+	return keys;
 }
 
 px_text

@@ -15,6 +15,9 @@ extern json_t *px_json_member(px_job *job, const json_t *object, const char *key
 /* A member in base64; no bytes if it is absent. */
 extern px_bytes px_json_bytes_member(px_job *job, const json_t *object, const char *key);
 
+/* An object's keys, in byte order. */
+extern char **px_sorted_keys(px_job *job, json_t *object);
+
 /* Compact, with a NUL after it. */
 extern px_text px_json_text(px_job *job, const json_t *value);
 

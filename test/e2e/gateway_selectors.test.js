@@ -11,7 +11,7 @@ import { deployment, profiles } from "./lib/cloud_profiler.js";
 import { program, withGateway } from "./lib/gateway.js";
 import { finishedTask, instanceId, operations, post, serviceId } from "./lib/graphql.js";
 import { message } from "./lib/protobuf.js";
-import { form, ingestPath, PUSH, pushRequest } from "./lib/pyroscope.js";
+import { cpuProfile, form, ingestPath, PUSH, pushRequest } from "./lib/pyroscope.js";
 import { contents, expect, routes } from "./lib/routes.js";
 import { fixture } from "./lib/store.js";
 
@@ -23,15 +23,19 @@ const BANK = '{service_name="bank"}';
 const CANARY = '{service_name="shop", stage="canary"}';
 const TENANT = '{tenant="a"}';
 const selectors = [SHOP, BANK, CANARY, TENANT];
-const guarded = routes.filter(({ role }) => role !== "anyone");
+const guarded = routes.filter(({ role, limit }) => role !== "anyone" && limit !== "no data");
 const jfr = fixture("ap45-jdk25-cpu-wall-alloc-lock.jfr.gz");
 
 /** Shop's data, of every sort that a route shows. @param {Store} store */
 async function fill(store) {
   await store.rows(`SELECT profilex.ingest('secret 7', 'shop', 'secret', '{"tenant": "secret"}',
     event => 'cpu', period_ns => 10000000)`);
-  await store.rows("SELECT profilex.ingest_cloud_profile('demo-project', 'shop', 'HEAP', $1)",
-    [fixture("go-heap.pb")]);
+  await store.rows("SELECT profilex.ingest_cloud_profile('demo-project', 'shop', 'HEAP', $1)", [
+    fixture("go-heap.pb"),
+  ]);
+  await store.rows("SELECT profilex.ingest($1, 'shop')", [
+    cpuProfile([{ stack: ["secret"], count: 1, labels: { span_id: "1".repeat(16) } }]),
+  ]);
   return finishedTask(store, "shop", { secret: jfr });
 }
 
@@ -41,7 +45,8 @@ test("every route serves a token within its selector", () =>
     for (const row of guarded) {
       const role = row.role === "user" ? "user" : "agent";
       const answer = await expect(gateway, row, { token: gateway.limitedToken(role, SHOP) });
-      if (row.limit) assert.equal(answer.text, (await expect(gateway, row, { token: gateway.userToken })).text);
+      if (row.limit)
+        assert.equal(answer.text, (await expect(gateway, row, { token: gateway.userToken })).text);
       if (row.limit) assert.match(answer.text, row.shows ?? /shop/, row.route);
     }
   }));
@@ -53,12 +58,21 @@ test("outside a token's selector or a reader's tenant, no route shows or changes
     for (const row of guarded) {
       const [method, path] = row.route.split(" ");
       /** @type {Call[]} */
-      const outsiders = [BANK, CANARY, TENANT].map((limit) =>
-        ({ token: gateway.limitedToken(row.role === "user" ? "user" : "agent", limit) }));
+      const outsiders = [BANK, CANARY, TENANT].map((limit) => ({
+        token: gateway.limitedToken(row.role === "user" ? "user" : "agent", limit),
+      }));
       if (row.role === "user" && path !== "/api/upload")
-        outsiders.push({ headers: { "x-scope-orgid": "a" } }, { headers: { "x-scope-orgid": ".*|b" } });
+        outsiders.push(
+          { headers: { "x-scope-orgid": "a" } },
+          { headers: { "x-scope-orgid": ".*|b" } },
+        );
       for (const call of outsiders) {
-        const sent = { method, body: row.body, ...call, headers: { ...row.headers, ...call.headers } };
+        const sent = {
+          method,
+          body: row.body,
+          ...call,
+          headers: { ...row.headers, ...call.headers },
+        };
         const { status, text } = await gateway.request(row.path ?? path, sent);
         const what = `${row.route} ${JSON.stringify(call)}: ${text}`;
         if (text.includes("the caller is limited to")) assert.ok(status === 403 || row.limit, what);
@@ -72,17 +86,21 @@ test("an upload is judged by its service, instance, labels and tenant", () =>
   withGateway({ selectors }, async (gateway, store) => {
     /** @param {string} limit @param {string} path @param {Call} call */
     const send = async (limit, path, call) =>
-      (await gateway.request(path, { token: gateway.limitedToken("agent", limit), ...call })).status;
+      (await gateway.request(path, { token: gateway.limitedToken("agent", limit), ...call }))
+        .status;
     /** @param {string} limit @param {string} name @param {Record<string, string>} [headers] */
-    const ingest = (limit, name, headers) => send(limit, ingestPath({ name }), { body: "a 1", headers });
+    const ingest = (limit, name, headers) =>
+      send(limit, ingestPath({ name }), { body: "a 1", headers });
 
     assert.equal(await ingest(CANARY, "shop{stage=canary}"), 200);
     assert.equal(await ingest(CANARY, "shop{stage=live}"), 403);
     assert.equal(await ingest(CANARY, "shop{stage=canary,service_name=bank}"), 403);
     assert.equal(await ingest(TENANT, "bank", { "x-scope-orgid": "a" }), 200);
     assert.equal(await ingest(TENANT, "bank{tenant=a}", { "x-scope-orgid": "b" }), 403);
-    const series = ["shop", "bank"].map((service_name) =>
-      ({ labels: { service_name }, profiles: [fixture("go-heap.pb")] }));
+    const series = ["shop", "bank"].map((service_name) => ({
+      labels: { service_name },
+      profiles: [fixture("go-heap.pb")],
+    }));
     assert.equal(await send(SHOP, PUSH, pushRequest(series)), 403);
     assert.deepEqual(await store.rows("SELECT service, labels FROM profilex.profiles ORDER BY 1"), [
       { service: "bank", labels: { tenant: "a" } },
@@ -91,8 +109,13 @@ test("an upload is judged by its service, instance, labels and tenant", () =>
 
     const body = JSON.stringify({ deployment, profileType: ["CPU"] });
     /** @param {string} limit */
-    const poll = async (limit) => (await gateway.request(
-      `/t/${gateway.limitedToken("agent", limit)}/v2/${profiles}`, { body, token: null })).status;
+    const poll = async (limit) =>
+      (
+        await gateway.request(`/t/${gateway.limitedToken("agent", limit)}/v2/${profiles}`, {
+          body,
+          token: null,
+        })
+      ).status;
     assert.deepEqual([await poll(BANK), await poll(SHOP)], [403, 200]);
   }));
 
@@ -117,12 +140,19 @@ test("every field of GraphQL keeps to the selector", () =>
     const before = await contents(store);
     for (const limit of [BANK, CANARY])
       for (const question of questions) {
-        const { data } = await post(gateway, question, { token: gateway.limitedToken("user", limit) });
+        const { data } = await post(gateway, question, {
+          token: gateway.limitedToken("user", limit),
+        });
         assert.deepEqual(Object.values(data ?? {}).filter(Boolean), [], question.query);
       }
     assert.equal(await contents(store), before);
-    for (const question of [...questions, { query: "{getTimeInfo {timezone} checkHealth {score}}" }]) {
-      const { data, errors } = await post(gateway, question, { token: gateway.limitedToken("user", SHOP) });
+    for (const question of [
+      ...questions,
+      { query: "{getTimeInfo {timezone} checkHealth {score}}" },
+    ]) {
+      const { data, errors } = await post(gateway, question, {
+        token: gateway.limitedToken("user", SHOP),
+      });
       assert.equal(errors, undefined);
       assert.ok(Object.values(data).every(Boolean), question.query);
     }
@@ -130,11 +160,15 @@ test("every field of GraphQL keeps to the selector", () =>
 
 test("SkyWalking's agents keep to the selector, and Android's service refuses any", () =>
   withGateway({ selectors }, async (gateway, store) => {
-    const taskId = await store.value("SELECT task_id FROM profilex.create_task('shop', '{i}', 60, '{CPU}')");
+    const taskId = await store.value(
+      "SELECT task_id FROM profilex.create_task('shop', '{i}', 60, '{CPU}')",
+    );
     const sender = message({ 1: "shop", 2: "i" });
     /** @param {string} limit */
     const outcomes = async (limit) => {
-      const agent = new Agent(gateway, { metadata: { authentication: gateway.limitedToken("agent", limit) } });
+      const agent = new Agent(gateway, {
+        metadata: { authentication: gateway.limitedToken("agent", limit) },
+      });
       const ends = [];
       for (const path of [PROPERTIES, KEEP_ALIVE, POLL]) ends.push(await agent.call(path, sender));
       ends.push(await agent.call(COLLECT, header(taskId, "i", jfr.length, "shop"), ...pieces(jfr)));
@@ -145,13 +179,14 @@ test("SkyWalking's agents keep to the selector, and Android's service refuses an
     for (const limit of [BANK, CANARY])
       for (const { details } of await outcomes(limit)) assert.match(details, /is limited to/);
     const studio = new Studio(gateway, gateway.limitedToken("user", SHOP));
-    for (const name in methods) await assert.rejects(studio.call(name, {}), /PERMISSION_DENIED.*limited/);
+    for (const name in methods)
+      await assert.rejects(studio.call(name, {}), /PERMISSION_DENIED.*limited/);
     assert.equal(await contents(store), before);
     for (const { code } of await outcomes(SHOP)) assert.equal(code, "OK");
     assert.equal(await store.value("SELECT task_id FROM profilex.profiles"), taskId);
   }));
 
-test("a token file with a doubtful selector stops the start, and one as editors save it does not", () =>
+test("a doubtful selector stops the start, and a file as editors save it does not", () =>
   withGateway({ tokens: [] }, async (gateway) => {
     const file = join(gateway.folder, "tokens");
     /** It gets no further than the port, which is taken. @param {string} text */
@@ -165,18 +200,28 @@ test("a token file with a doubtful selector stops the start, and one as editors 
     assert.match(start('t0ken{a="b"}'), /does not follow a token/);
     assert.match(start('t0ken\n{a="b"}'), /does not follow a token/);
     assert.match(start('t0ken {a="b"}\nt0ken'), /different selectors/);
-    assert.match(start('\ufeff# the shop\r\n\r\nt0ken\t{ a = "b", }\r\n'), /could not (serve|listen)/);
+    assert.match(
+      start('\ufeff# the shop\r\n\r\nt0ken\t{ a = "b", }\r\n'),
+      /could not (serve|listen)/,
+    );
   }));
 
 test("an upload keeps the name of its file, and the page's its tenant", () =>
   withGateway({}, async (gateway, store) => {
     await gateway.request("/ingest?name=a", await form({ profile: fixture("go-heap.pb") }));
     await gateway.request("/ingest?name=b&file_name=b%C3%A9.txt", { body: "a 1" });
-    await gateway.request("/api/upload?service=c&file_name=c.txt",
-      { body: "a 1", headers: { "x-scope-orgid": "t" } });
-    assert.deepEqual(await store.rows("SELECT file_name, labels FROM profilex.select_recordings('') ORDER BY service"), [
-      { file_name: "profile.bin", labels: {} },
-      { file_name: "bé.txt", labels: {} },
-      { file_name: "c.txt", labels: { tenant: "t" } },
-    ]);
+    await gateway.request("/api/upload?service=c&file_name=c.txt", {
+      body: "a 1",
+      headers: { "x-scope-orgid": "t" },
+    });
+    assert.deepEqual(
+      await store.rows(
+        "SELECT file_name, labels FROM profilex.select_recordings('') ORDER BY service",
+      ),
+      [
+        { file_name: "profile.bin", labels: {} },
+        { file_name: "bé.txt", labels: {} },
+        { file_name: "c.txt", labels: { tenant: "t" } },
+      ],
+    );
   }));

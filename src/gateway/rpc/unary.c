@@ -5,6 +5,7 @@
 
 static const px_service *const services[] = {
 	&px_pyroscope_push_service,
+	&px_pyroscope_query_service,
 };
 
 const px_unary *

@@ -13,7 +13,7 @@ typedef struct px_call
 	px_job *job;
 	px_bytes bytes;		 /* the request in protobuf, however it came */
 	const void *request; /* the same, unpacked; its strings are valid UTF-8 */
-	px_text accept;		 /* HTTP's header; empty in gRPC */
+	px_text accept;		 /* HTTP's header; with a NUL after it; empty in gRPC */
 } px_call;
 
 /* Starts as {PX_UNARY(...), &descriptor, answer}. */
@@ -48,6 +48,7 @@ typedef struct px_service
 } px_service;
 
 extern const px_service px_pyroscope_push_service;
+extern const px_service px_pyroscope_query_service;
 
 /* The methods of all services in turn, and then NULL. */
 extern const px_unary *px_unary_at(size_t index);

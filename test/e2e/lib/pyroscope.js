@@ -1,6 +1,6 @@
 // Requests as Pyroscope's clients make them.
 
-import { field } from "./protobuf.js";
+import { field, message } from "./protobuf.js";
 
 export const PUSH = "/push.v1.PusherService/Push";
 
@@ -29,4 +29,31 @@ export function pushRequest(series) {
     ]),
   );
   return { body: Buffer.concat(encoded), headers: { "content-type": "application/proto" } };
+}
+
+/**
+ * A pprof file as Go writes one, at 100 samples a second.  Each frame is on line 7.
+ * @param {{stack: string[], count: number, labels?: Record<string, string>}[]} samples
+ */
+export function cpuProfile(samples) {
+  const texts = [""];
+  /** @param {string} text */
+  const place = (text) => (texts.includes(text) ? texts.indexOf(text) : texts.push(text) - 1);
+  const names = [...new Set(samples.flatMap(({ stack }) => stack))];
+  const time = message({ 1: place("cpu"), 2: place("nanoseconds") });
+  const parts = [
+    message({ 1: message({ 1: place("samples"), 2: place("count") }) }),
+    message({ 1: time, 10: 1e10, 11: time, 12: 1e7 }),
+    ...samples.map(({ stack, count, labels = {} }) => field(2, [
+      ...[...stack].reverse().map((name) => field(1, names.indexOf(name) + 1)),
+      field(2, count),
+      field(2, count * 1e7),
+      ...Object.entries(labels).map(([k, v]) => field(3, message({ 1: place(k), 2: place(v) }))),
+    ])),
+    ...names.map((name, i) => message({
+      4: message({ 1: i + 1, 4: message({ 1: i + 1, 2: 7 }) }),
+      5: message({ 1: i + 1, 2: place(name) }),
+    })),
+  ];
+  return Buffer.concat([...parts, ...texts.map((text) => field(6, text))]);
 }

@@ -17,7 +17,7 @@ import { fixture } from "./store.js";
  * @property {string | Uint8Array} [body]
  * @property {Record<string, string>} [headers]
  * @property {number} [status] for a caller who may, on an empty store; by default 200
- * @property {"filters"} [limit] instead of refusing a token of another service
+ * @property {"filters" | "no data"} [limit] instead of refusing a token of another service
  * @property {RegExp} [shows] what such a route must leave out; by default, "shop"
  * @property {number} [refusal] for a missing or wrong token; by default 401
  */
@@ -47,9 +47,35 @@ const reading = (name) => ({
 
 const services = '{listServices(layer:"GENERAL"){name}}';
 
+const CPU = "process_cpu:samples:count:cpu:nanoseconds";
+const ALWAYS = { start: 1_000_000_000_000, end: 4_000_000_000_000 };
+const stacks = { profileTypeID: CPU, ...ALWAYS };
+
+/**
+ * A method that Grafana calls.  Without "shows", it has no data.
+ * @param {string} name @param {object} request @param {RegExp} [shows] @returns {Route}
+ */
+const querying = (name, request, shows) => ({
+  route: `POST /${name.includes("/") ? "" : "querier.v1.QuerierService/"}${name}`,
+  role: "user",
+  body: JSON.stringify(request),
+  headers: { "content-type": "application/json" },
+  limit: shows ? "filters" : "no data",
+  shows,
+});
+
+/** @param {string} name @param {string[][]} sides the names of their arguments @returns {Route} */
+function rendering(name, sides) {
+  const query = sides.map(([type, from, until]) =>
+    `${type}=${CPU}&${from}=${ALWAYS.start}&${until}=${ALWAYS.end}`);
+  const path = `/pyroscope/${name}?${query.join("&")}`;
+  return { route: `GET /pyroscope/${name}`, role: "user", path, limit: "filters", shows: /secret/ };
+}
+
 /** @type {Route[]} */
 export const routes = [
   { route: "GET /healthz", role: "anyone" },
+  { route: "GET /ready", role: "anyone" },
   { route: "GET /metrics", role: "anyone" },
   { route: "POST /ingest", role: "agent", path: "/ingest?name=shop", body: "main;run 1" },
   { route: `POST ${PUSH}`, role: "agent", ...push },
@@ -65,6 +91,22 @@ export const routes = [
   cloud("POST", ":createOffline", "agent", 400),
   cloud("PATCH", "/*", "agent", 404),
   { ...cloud("GET", "", "user", 200), limit: "filters" },
+  querying("ProfileTypes", {}, /process_cpu/),
+  querying("LabelNames", {}, /tenant/),
+  querying("LabelValues", { name: "service_name" }, /shop/),
+  querying("Series", ALWAYS, /shop/),
+  querying("GetProfileStats", {}, /dataIngested|Time/),
+  querying("SelectSeries", { ...stacks, step: 60 }, /points/),
+  querying("SelectMergeStacktraces", stacks, /secret/),
+  querying("SelectMergeSpanProfile", { ...stacks, spanSelector: ["1".repeat(16)] }, /secret/),
+  querying("SelectMergeProfile", stacks, /secret/),
+  querying("Diff", { left: stacks, right: stacks }, /secret/),
+  querying("settings.v1.SettingsService/Get", {}),
+  { ...querying("settings.v1.SettingsService/Set", {}), status: 501 },
+  querying("capabilities.v1.FeatureFlagsService/GetFeatureFlags", {}),
+  rendering("render", [["query", "from", "until"]]),
+  rendering("render-diff", ["left", "right"].map((side) =>
+    ["Query", "From", "Until"].map((name) => side + name))),
   { route: "GET /", role: "anyone" },
   { route: "GET /static/*/*", role: "anyone", path: "/static/app/main.js" },
   { ...reading("services"), limit: "filters" },

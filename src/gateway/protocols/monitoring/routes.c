@@ -36,6 +36,7 @@ show_metrics(px_request *request)
 
 static const px_route routes[] = {
 	{"GET", "/healthz", PX_ANYONE, show_health},
+	{"GET", "/ready", PX_ANYONE, show_health}, /* as Pyroscope calls it */
 	{"GET", "/metrics", PX_ANYONE, show_metrics, .is_immediate = true},
 };
 

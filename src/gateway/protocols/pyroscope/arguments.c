@@ -112,9 +112,8 @@ seconds_of(uint64_t number, size_t digit_count)
 	return number;
 }
 
-/* Microseconds from 1970; 0 if the argument is absent. */
-static int64_t
-read_time(px_request *request, const char *name)
+int64_t
+px_read_time_us(px_request *request, const char *name)
 {
 	const char *argument = px_argument(request, name);
 	px_text digits = px_text_of(argument ? argument : "now");
@@ -141,8 +140,8 @@ read_time(px_request *request, const char *name)
 px_span
 px_read_span(px_request *request)
 {
-	int64_t from_us = read_time(request, "from");
-	int64_t until_us = read_time(request, "until");
+	int64_t from_us = px_read_time_us(request, "from");
+	int64_t until_us = px_read_time_us(request, "until");
 	int64_t now_us = time(NULL) * PX_SECOND;
 	int64_t latest_us = now_us + DAY_US;
 	px_span span = {0};

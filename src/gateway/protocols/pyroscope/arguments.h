@@ -29,6 +29,9 @@ extern const px_count_type *px_take_count_type(px_text *app);
 /* NULL if there is no such type. */
 extern const px_count_type *px_find_count_type(px_text suffix);
 
+/* Microseconds from 1970; 0 if the argument is absent, or "now". */
+extern int64_t px_read_time_us(px_request *request, const char *name);
+
 /* By "from" and "until".  What is absent, or comes from a clock that is clearly wrong, is 0. */
 extern px_span px_read_span(px_request *request);
 

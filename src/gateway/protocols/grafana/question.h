@@ -1,0 +1,63 @@
+/* From a request's type, selector and times, to the arguments of the select_ functions. */
+#ifndef PX_GATEWAY_GRAFANA_QUESTION_H
+#define PX_GATEWAY_GRAFANA_QUESTION_H
+
+#include "gateway/caller.h"
+#include "gateway/database.h"
+#include "gateway/protocols/grafana/types.h"
+#include "gateway/rpc/message.h"
+#include "gateway/rpc/unary.h"
+#include "proto/gateway/pyroscope_query.pb-c.h"
+
+#define PX_HOUR_MS INT64_C(3600000)
+
+/* In Unix milliseconds. */
+typedef struct px_range
+{
+	int64_t from_ms;
+	int64_t until_ms; /* not included */
+} px_range;
+
+/* Pyroscope has labels for a series' type, which the store has not. */
+typedef struct px_matchers
+{
+	const char *of_type; /* NULL if there is no such condition */
+	const char *of_store;
+} px_matchers;
+
+typedef struct px_question
+{
+	px_job *job;
+	const char *selector; /* without the caller's limit */
+	px_range asked;
+	px_range range; /* what is read, which for a series begins a step earlier */
+	const char *event;
+	const char *measure;
+	json_t *type_labels;
+	bool is_empty; /* nothing can match */
+} px_question;
+
+/* A request's range includes its end. */
+extern px_range px_read_range(px_job *job, int64_t start_ms, int64_t end_ms);
+
+/* As a tstzrange. */
+extern const char *px_range_text(px_job *job, px_range range);
+
+/* All of the selectors must hold. */
+extern px_matchers px_read_matchers(px_job *job, char *const *selectors, size_t count);
+
+extern bool px_type_matches(px_job *job, px_matchers matchers, const char *id);
+
+extern px_question px_ask(px_job *job, const char *type_id, char *selector, px_range range);
+
+/* Whether the job has failed because recordings have expired. */
+extern bool px_has_met_expiry(const px_job *job);
+
+/*
+ * After a statement has failed: if that was why, and whole hours are
+ * near enough to what was asked, makes them the range and returns true.  Otherwise the failure
+ * stands.
+ */
+extern bool px_widen_to_hours(px_question *question);
+
+#endif

@@ -1,0 +1,197 @@
+/* SelectSeries, and what render and Series share with it. */
+#include "gateway/protocols/grafana/series.h"
+
+#include <math.h>
+
+#define MAX_STEP_SECONDS 1e10
+#define MAX_GROUP_KEYS 256
+
+typedef struct lines_query
+{
+	px_question *question;
+	int64_t bucket_ms;
+	const char *group_by; /* in JSON */
+	const PGresult *rows;
+} lines_query;
+
+/* Among groups, recordings that cannot be had as time come in a unit of their own. */
+static void
+run(void *subject)
+{
+	lines_query *self = subject;
+	const px_question *question = self->question;
+	px_job *job = question->job;
+	px_query query = {
+		"SELECT labels, profilex.epoch_ms(bucket_start) AS start_ms, weight, recordings,"
+		" is_mean::int, count(*) OVER (PARTITION BY labels, bucket_start) AS units"
+		" FROM profilex.select_series($1, $2, $3::bigint * interval '1 ms', $4, $5,"
+		" group_by => nullif(ARRAY(SELECT json_array_elements_text($6)), '{}'),"
+		" origin => 'epoch'::timestamptz + $7::bigint * interval '1 ms')"
+		" WHERE $5 IS DISTINCT FROM 'nanoseconds' OR unit = 'nanoseconds'"
+		" ORDER BY sum(weight) OVER (PARTITION BY labels) DESC, labels::text COLLATE \"C\", 2",
+		{px_limited_selector(job, question->selector),
+		 {px_range_text(job, question->range)},
+		 px_integer_parameter(job, self->bucket_ms),
+		 {question->event},
+		 {question->measure},
+		 {self->group_by},
+		 px_integer_parameter(job, question->range.from_ms)}};
+
+	self->rows = px_execute(job, &query);
+}
+
+static void
+add_row(px_job *job, px_lines *lines, const PGresult *rows, int row)
+{
+	const char *labels = px_get_text(rows, row, "labels");
+	px_bucket bucket = {px_get_integer(rows, row, "start_ms"), px_get_integer(rows, row, "weight"),
+						px_get_integer(rows, row, "recordings"),
+						px_get_integer(rows, row, "is_mean")};
+
+	if (px_get_text(rows, row, "weight") == NULL || px_get_integer(rows, row, "units") > 1)
+		px_refuse(job, PX_BAD_REQUEST, "the weights of %s overflow, or have unlike units", labels);
+	if (row == 0 || strcmp(labels, px_get_text(rows, row - 1, "labels")) != 0)
+	{
+		lines->items = px_reserve(&job->arena, lines->items, lines->count + 1, sizeof(px_line));
+		lines->items[lines->count++] = (px_line){
+			px_parse_json_object(job, px_get_bytes(rows, row, "labels"), "a row's labels")};
+	}
+	PX_APPEND(job, &lines->items[lines->count - 1], buckets, bucket);
+}
+
+px_lines
+px_select_lines(px_question *question, int64_t bucket_ms, char **group_by, size_t count)
+{
+	px_job *job = question->job;
+	lines_query query = {question, bucket_ms};
+	px_lines lines = {.bucket_ms = bucket_ms};
+	json_t *keys = json_array();
+
+	px_check_ceiling(&job->host, "number of labels to group by", count, MAX_GROUP_KEYS);
+	if (question->is_empty)
+		return lines;
+	for (size_t i = 0; i < count; i++)
+		if (!px_is_label_of_type(px_text_of(group_by[i])))
+			json_array_append_new(keys, json_string(group_by[i]));
+	query.group_by = px_json_text(job, keys).data;
+	if (!px_job_try_on(job, run, &query))
+	{
+		if (!px_widen_to_hours(question))
+			px_job_unwind(job);
+		query.bucket_ms = lines.bucket_ms = (bucket_ms + PX_HOUR_MS - 1) / PX_HOUR_MS * PX_HOUR_MS;
+		run(&query);
+	}
+	for (int row = 0; row < PQntuples(query.rows); row++)
+		add_row(job, &lines, query.rows, row);
+	return lines;
+}
+
+double
+px_bucket_value(const px_bucket *bucket, bool wants_average)
+{
+	bool divides = wants_average && !bucket->is_mean && bucket->recordings > 0;
+
+	return (double) bucket->weight / (double) (divides ? bucket->recordings : 1);
+}
+
+json_t *
+px_pick_labels(char **keys, size_t count, const json_t *of_type, const json_t *stored)
+{
+	json_t *labels = json_object();
+
+	for (size_t i = 0; i < count; i++)
+	{
+		json_t *value =
+			json_object_get(px_is_label_of_type(px_text_of(keys[i])) ? of_type : stored, keys[i]);
+
+		if (json_string_length(value) > 0)
+			json_object_set(labels, keys[i], value);
+	}
+	return labels;
+}
+
+Querier__Label **
+px_label_pairs(px_job *job, json_t *labels, size_t *count)
+{
+	char **names = px_sorted_keys(job, labels);
+	Querier__Label **pairs = px_alloc(&job->arena, json_object_size(labels), sizeof(void *));
+
+	*count = json_object_size(labels);
+	for (size_t i = 0; i < *count; i++)
+	{
+		pairs[i] = px_new_message(job, &querier__label__descriptor);
+		pairs[i]->name = names[i];
+		pairs[i]->value = (char *) json_string_value(json_object_get(labels, names[i]));
+	}
+	return pairs;
+}
+
+static int64_t
+read_step_ms(px_job *job, const Querier__SeriesRequest *request)
+{
+	const Querier__StackSelector *stacks = request->stack_trace_selector;
+
+	if (stacks && (stacks->n_call_site > 0 || stacks->go_pgo))
+		px_refuse(job, PX_UNIMPLEMENTED, "a series cannot be narrowed by stack_trace_selector");
+	if ((unsigned) request->aggregation >
+		QUERIER__AGGREGATION__TIME_SERIES_AGGREGATION_TYPE_AVERAGE)
+		px_refuse(job, PX_UNIMPLEMENTED, "the aggregation is neither a sum nor an average");
+	if (!(request->step >= 0.001 && request->step <= MAX_STEP_SECONDS))
+		px_refuse(job, PX_BAD_REQUEST, "the step must be from 0.001 to %.0f seconds",
+				  MAX_STEP_SECONDS);
+	return llround(request->step * 1000);
+}
+
+/*
+ * Grafana divides a flow by the step that it asked for, so a longer bucket is scaled to that.  The
+ * last of those may reach beyond the end, and would show as a dip.
+ */
+static void
+add_points(px_job *job, Querier__Series *series, const Querier__SeriesRequest *request,
+		   const px_line *line, int64_t bucket_ms, int64_t step_ms)
+{
+	for (const px_bucket *bucket = line->buckets; bucket < line->buckets + line->n_buckets;
+		 bucket++)
+	{
+		int64_t last_ms = bucket->start_ms + bucket_ms - 1;
+		Querier__Point *point;
+
+		if (last_ms > request->end && bucket->start_ms > request->start + 1)
+			continue;
+		point = px_new_message(job, &querier__point__descriptor);
+		point->timestamp = last_ms < request->end ? last_ms : request->end;
+		point->value = px_bucket_value(bucket, request->aggregation);
+		if (!bucket->is_mean && !request->aggregation)
+			point->value *= (double) step_ms / (double) bucket_ms;
+		PX_APPEND(job, series, points, point);
+	}
+}
+
+/* Points lie at start + k * step, and each has the step that ends with it. */
+const void *
+px_answer_series(px_call *call)
+{
+	const Querier__SeriesRequest *request = call->request;
+	px_job *job = call->job;
+	px_range asked = px_read_range(job, request->start, request->end);
+	int64_t step_ms = read_step_ms(job, request);
+	px_range range = {asked.from_ms + 1 - step_ms,
+					  asked.until_ms - (request->end - request->start) % step_ms};
+	px_question question = px_ask(job, request->profile_typeid, request->label_selector, range);
+	px_lines lines;
+	Querier__SeriesList *answer = px_new_message(job, &querier__series_list__descriptor);
+
+	question.asked = asked;
+	lines = px_select_lines(&question, step_ms, request->group_by, request->n_group_by);
+	for (size_t i = 0; i < lines.count && (request->limit <= 0 || i < (size_t) request->limit); i++)
+	{
+		Querier__Series *series = px_new_message(job, &querier__series__descriptor);
+		json_t *labels = px_pick_labels(request->group_by, request->n_group_by,
+										question.type_labels, lines.items[i].labels);
+
+		series->labels = px_label_pairs(job, labels, &series->n_labels);
+		add_points(job, series, request, &lines.items[i], lines.bucket_ms, step_ms);
+		PX_APPEND(job, answer, series, series);
+	}
+	return answer;
+}

@@ -1,0 +1,301 @@
+/*
+ * A side is one merge.  A selector cannot say "or", so where a span's id may be under one of two
+ * keys there is a merge for each.  Nor can it name a call site: that is cut out of an export, which
+ * goes back to the store to be drawn.
+ */
+#include "gateway/protocols/grafana/stacks.h"
+
+#include <stdlib.h>
+
+#include "gateway/protocols/grafana/flame.h"
+#include "gateway/protocols/grafana/pprof.h"
+
+#define DEFAULT_NODES 8192
+#define MAX_NODES 1048576
+#define SPAN_DIGITS 16
+#define TRACE_DIGITS 32
+
+/* $1 is the event, $2 the measure and $3 the number of nodes.  Each side has four more. */
+#define SIDE_PARAMETERS 4
+#define FIRST_SIDE_PARAMETER 3
+#define PROFILE(selector, during, ids, pprof) \
+	"CASE WHEN " pprof "::bytea IS NOT NULL THEN profilex.parse(" pprof ", 'pprof')" \
+	" WHEN " ids "::json IS NULL THEN profilex.select_profile(" selector ", " during ", $1)" \
+	" ELSE (SELECT profilex.merge(profilex.select_profile(profilex.selector_and(" selector \
+	", id), " during ", $1)) FROM json_array_elements_text(" ids ") id) END"
+#define LEFT PROFILE("$4", "$5", "$6", "$7")
+#define RIGHT PROFILE("$8", "$9", "$10", "$11")
+
+typedef struct side
+{
+	px_question question;
+	const Querier__StackSelector *stacks; /* NULL if it keeps all */
+	json_t *ids;						  /* selectors, of which one must hold; NULL if none */
+	px_bytes pprof;						  /* in place of the store */
+} side;
+
+typedef struct merging
+{
+	const char *sql;
+	side *sides;
+	int side_count;
+	int64_t max_nodes;
+	const PGresult *rows;
+} merging;
+
+/* An expression for any of them.  A JFR file has a span's id in decimal. */
+static const char *
+any_id(px_job *job, char **ids, size_t count, size_t digits, bool in_decimal)
+{
+	px_buffer any = {&job->arena};
+
+	for (size_t i = 0; i < count; i++)
+	{
+		if (strlen(ids[i]) != digits || strspn(ids[i], "0123456789abcdefABCDEF") != digits)
+			px_refuse(job, PX_BAD_REQUEST, "\"%.100s\" is not an id of %zu hex digits", ids[i],
+					  digits);
+		px_put_text(&any, i > 0 ? PX_TEXT("|") : PX_TEXT("(?i)"));
+		if (in_decimal)
+			px_put_format(&any, "%llu", strtoull(ids[i], NULL, 16));
+		else
+			px_put_text(&any, px_text_of(ids[i]));
+	}
+	px_put_byte(&any, '\0');
+	return (const char *) any.data;
+}
+
+/* pprof's key, and then JFR's for the samples that lack it.  The ids need no quoting. */
+static json_t *
+either_key(const char *key, const char *ids, const char *other_key, const char *other_ids)
+{
+	return json_pack("[oo]", json_sprintf("{%s=~\"%s\"}", key, ids),
+					 json_sprintf("{%s=\"\", %s=~\"%s\"}", key, other_key, other_ids));
+}
+
+static json_t *
+read_ids(px_job *job, const Querier__StacksRequest *request)
+{
+	size_t spans = request->n_span_selector;
+	size_t traces = request->n_trace_id_selector;
+	const char *trace_ids = any_id(job, request->trace_id_selector, traces, TRACE_DIGITS, false);
+
+	if (request->n_profile_id_selector > 0)
+		px_refuse(job, PX_UNIMPLEMENTED,
+				  "profile_id_selector is not served, as no exemplar gives such an id");
+	if (spans > 0 && traces > 0)
+		px_refuse(job, PX_BAD_REQUEST, "span_selector and trace_id_selector exclude each other");
+	if (spans > 0)
+		return either_key("span_id", any_id(job, request->span_selector, spans, SPAN_DIGITS, false),
+						  "spanId", any_id(job, request->span_selector, spans, SPAN_DIGITS, true));
+	return traces > 0 ? either_key("trace_id", trace_ids, "traceId", trace_ids) : NULL;
+}
+
+static side
+read_side(px_job *job, const Querier__StacksRequest *request)
+{
+	const Querier__StackSelector *stacks = request->stack_trace_selector;
+	px_range range = px_read_range(job, request->start, request->end);
+	json_t *ids = read_ids(job, request);
+
+	if (request->max_nodes < 0 || request->max_nodes > MAX_NODES)
+		px_refuse(job, PX_BAD_REQUEST, "max_nodes must be from 0 to %d", MAX_NODES);
+	return (side){px_ask(job, request->profile_typeid, request->label_selector, range),
+				  stacks && (stacks->n_call_site > 0 || stacks->go_pgo) ? stacks : NULL, ids};
+}
+
+static void
+run(void *subject)
+{
+	merging *self = subject;
+	px_job *job = self->sides[0].question.job;
+	px_query query = {
+		self->sql, {[2] = px_integer_parameter(job, self->max_nodes)}, .wants_binary = true};
+
+	for (int i = 0; i < self->side_count; i++)
+	{
+		const side *one = &self->sides[i];
+		px_parameter *own = &query.parameters[FIRST_SIDE_PARAMETER + i * SIDE_PARAMETERS];
+
+		own[0] = px_limited_selector(job, one->question.selector);
+		own[1].text = one->question.is_empty ? "empty" : px_range_text(job, one->question.range);
+		own[2].text = one->ids ? px_json_text(job, one->ids).data : NULL;
+		own[3].bytes = one->pprof;
+		if (one->question.is_empty || one->pprof.data)
+			continue;
+		query.parameters[0].text = one->question.event;
+		query.parameters[1].text = one->question.measure;
+	}
+	self->rows = px_execute(job, &query);
+}
+
+static const PGresult *
+merge_one(const char *sql, side *only, int64_t max_nodes)
+{
+	merging self = {sql, only, 1, max_nodes};
+	px_job *job = only->question.job;
+
+	if (px_job_try_on(job, run, &self))
+		return self.rows;
+	if (!px_widen_to_hours(&only->question))
+		px_job_unwind(job);
+	run(&self);
+	return self.rows;
+}
+
+static Exported__Profile *export(side *only)
+{
+	const char *sql = "SELECT profilex.to_pprof(" LEFT ", $1, $2) AS pprof, $3::int";
+	Exported__Profile *profile =
+		px_read_export(&only->question, px_get_bytes(merge_one(sql, only, 0), 0, "pprof"));
+
+	px_select_stacks(only->question.job, profile, only->stacks);
+	return profile;
+}
+
+static void
+replace_by_export(side *only)
+{
+	px_buffer packed = {&only->question.job->arena};
+
+	px_put_as_protobuf(&packed, &export(only)->base);
+	only->pprof = px_buffer_bytes(&packed);
+}
+
+/* The store's least is the root and one child. */
+static int64_t
+nodes_for(int64_t asked)
+{
+	return asked == 0 ? DEFAULT_NODES : asked + (asked == 1);
+}
+
+static const PGresult *
+list_nodes(side *only, int64_t max_nodes)
+{
+	if (only->stacks)
+		replace_by_export(only);
+	return merge_one("SELECT " PX_NODE_COLUMNS ", total, self"
+					 " FROM profilex.stack_elements(" LEFT ", $1, $2, max_nodes => $3)",
+					 only, nodes_for(max_nodes));
+}
+
+Querier__Stacks *
+px_merge_stacks(px_job *job, const Querier__StacksRequest *request)
+{
+	Querier__Stacks *answer = px_new_message(job, &querier__stacks__descriptor);
+	side only = read_side(job, request);
+
+	switch (request->format)
+	{
+		case QUERIER__FORMAT__PROFILE_FORMAT_UNSPECIFIED:
+		case QUERIER__FORMAT__PROFILE_FORMAT_FLAMEGRAPH:
+			answer->flamegraph = px_flame_graph_of(job, list_nodes(&only, request->max_nodes));
+			break;
+		case QUERIER__FORMAT__PROFILE_FORMAT_TREE:
+			answer->tree = px_tree_of(job, list_nodes(&only, request->max_nodes));
+			break;
+		case QUERIER__FORMAT__PROFILE_FORMAT_PPROF:
+			answer->pprof = px_new_message(job, &querier__pprof__descriptor);
+			answer->pprof->profile = export(&only);
+			break;
+		default:
+			px_refuse(job, PX_UNIMPLEMENTED, "the formats are flame graph, tree and pprof");
+	}
+	return answer;
+}
+
+/* An export leaves each side its own event, and its own way back to whole hours. */
+static bool
+compares_in_store(merging *self)
+{
+	const px_question *left = &self->sides[0].question;
+	const px_question *right = &self->sides[1].question;
+
+	if (self->sides[0].stacks || self->sides[1].stacks ||
+		(left->event && right->event && strcmp(left->event, right->event) != 0))
+		return false;
+	if (px_job_try_on(left->job, run, self))
+		return true;
+	if (!px_has_met_expiry(left->job))
+		px_job_unwind(left->job);
+	left->job->failure = (px_failure){PX_OK};
+	return false;
+}
+
+Querier__Stacks *
+px_compare_stacks(px_job *job, const Querier__StacksRequest *left,
+				  const Querier__StacksRequest *right)
+{
+	Querier__Stacks *answer = px_new_message(job, &querier__stacks__descriptor);
+	side sides[] = {read_side(job, left), read_side(job, right)};
+	merging self = {
+		"SELECT " PX_NODE_COLUMNS ", base_total, base_self, total, self"
+		" FROM profilex.diff(" LEFT ", " RIGHT ", $1, $2, max_nodes => $3)",
+		sides, px_lengthof(sides),
+		nodes_for(left->max_nodes > right->max_nodes ? left->max_nodes : right->max_nodes)};
+
+	if (strcmp(left->profile_typeid, right->profile_typeid) != 0)
+		px_refuse(job, PX_BAD_REQUEST, "the two sides are not of one profile type");
+	if (!compares_in_store(&self))
+	{
+		replace_by_export(&sides[0]);
+		replace_by_export(&sides[1]);
+		run(&self);
+	}
+	answer->flamegraph = px_flame_graph_of(job, self.rows);
+	return answer;
+}
+
+const void *
+px_answer_stacks(px_call *call)
+{
+	return px_merge_stacks(call->job, call->request);
+}
+
+const void *
+px_answer_spans(px_call *call)
+{
+	const Querier__SpansRequest *given = call->request;
+
+	if (given->n_span_selector == 0)
+		px_refuse(call->job, PX_BAD_REQUEST, "the request names no span");
+	return px_merge_stacks(call->job, &(Querier__StacksRequest){
+										  .profile_typeid = given->profile_typeid,
+										  .label_selector = given->label_selector,
+										  .start = given->start,
+										  .end = given->end,
+										  .max_nodes = given->max_nodes,
+										  .format = given->format,
+										  .n_span_selector = given->n_span_selector,
+										  .span_selector = given->span_selector,
+									  });
+}
+
+const void *
+px_answer_profile(px_call *call)
+{
+	const Querier__ProfileRequest *given = call->request;
+	Querier__StacksRequest request = {
+		.profile_typeid = given->profile_typeid,
+		.label_selector = given->label_selector,
+		.start = given->start,
+		.end = given->end,
+		.max_nodes = given->max_nodes,
+		.format = QUERIER__FORMAT__PROFILE_FORMAT_PPROF,
+		.stack_trace_selector = given->stack_trace_selector,
+		.n_profile_id_selector = given->n_profile_id_selector,
+		.n_trace_id_selector = given->n_trace_id_selector,
+		.trace_id_selector = given->trace_id_selector,
+	};
+
+	return px_merge_stacks(call->job, &request)->pprof->profile;
+}
+
+const void *
+px_answer_diff(px_call *call)
+{
+	const Querier__DiffRequest *request = call->request;
+
+	if (request->left == NULL || request->right == NULL)
+		px_refuse(call->job, PX_BAD_REQUEST, "the request lacks a side");
+	return px_compare_stacks(call->job, request->left, request->right);
+}

@@ -1,0 +1,384 @@
+// The calls of Grafana's data source, Profiles Drilldown and profilecli, replayed.
+
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { withGateway } from "./lib/gateway.js";
+import { cpuProfile, ingestPath } from "./lib/pyroscope.js";
+import { connect, CPU, nodesOf, QUERIER, SAMPLES } from "./lib/querier.js";
+
+/** @import { Gateway } from "./lib/gateway.js" */
+
+const T = Date.UTC(2024, 0, 1);
+const HOUR = 3_600_000;
+const RANGE = { start: T - HOUR, end: T + HOUR };
+const SHOP = { profileTypeID: SAMPLES, labelSelector: '{service_name="shop",}', ...RANGE };
+const STACKS = "main 1\nmain;a 2\nmain;a;c 3\nmain;b 1\nmain;b;c 3";
+
+/** @param {Gateway} gateway @param {string} name @param {string | Buffer} body */
+async function upload(gateway, name, body, from = T) {
+  const { status, text } = await gateway.request(ingestPath({ name, from, sampleRate: 100 }), {
+    body,
+  });
+  assert.equal(status, 200, text);
+}
+
+/**
+ * As Drilldown calls: JSON, with no header of Connect's, and numbers for times.
+ * @param {Gateway} gateway @param {string} method @param {object} request
+ */
+async function post(gateway, method, request, status = 200, more = {}) {
+  const headers = { "content-type": "application/json", ...more };
+  const path = method.startsWith("/") ? method : QUERIER + method;
+  const answer = await gateway.request(path, { body: JSON.stringify(request), headers });
+  assert.deepEqual(
+    [answer.status, answer.headers["content-type"]],
+    [status, "application/json"],
+    answer.text,
+  );
+  return JSON.parse(answer.text);
+}
+
+/** @param {Gateway} gateway @param {string} route @param {Record<string, any>} query */
+async function get(gateway, route, query, status = 200) {
+  const answer = await gateway.request(`/pyroscope/${route}?${new URLSearchParams(query)}`);
+  assert.equal(answer.status, status, answer.text);
+  return status === 200 && JSON.parse(answer.text);
+}
+
+/** @param {any} graph */
+const levelsOf = (graph) => graph.levels.map(({ values }) => values.join());
+
+/** @param {any} answer */
+const pointsOf = ({ series }) =>
+  series[0].points.map(({ timestamp, value }) => [timestamp - T, value]);
+
+test("the data source: health, types, graphs and steps", () =>
+  withGateway({}, async (gateway) => {
+    const call = connect(gateway);
+    await upload(gateway, "shop{k8s.pod=p}", STACKS);
+    await upload(gateway, "shop", "main 5", T + 10_000);
+    await upload(gateway, "shop", "main 7", T + 10_001);
+    assert.deepEqual(await call("ProfileTypes", { start: 1000, end: 4000 }), { profileTypes: [] });
+    assert.deepEqual((await call("ProfileTypes")).profileTypes[0], {
+      ID: CPU,
+      name: "process_cpu",
+      sampleType: "cpu",
+      sampleUnit: "nanoseconds",
+      periodType: "cpu",
+      periodUnit: "nanoseconds",
+    });
+
+    const { flamegraph } = await call("SelectMergeStacktraces", { ...SHOP, start: T, end: T });
+    assert.deepEqual(
+      [flamegraph.names, flamegraph.total, flamegraph.maxSelf],
+      [["total", "main", "a", "c", "b"], 10, 3],
+    );
+    assert.deepEqual(levelsOf(flamegraph), [
+      "0,10,0,0",
+      "0,10,1,1",
+      "1,5,2,2,0,4,1,4",
+      "3,3,3,3,1,3,3,3",
+    ]);
+    for (const nothing of [
+      { labelSelector: '{__name__="memory"}' },
+      { profileTypeID: "a:b:c::" },
+      { profileTypeID: "goroutine:goroutine:count:goroutine:count" },
+    ]) {
+      assert.deepEqual(
+        levelsOf((await call("SelectMergeStacktraces", { ...SHOP, ...nothing })).flamegraph),
+        ["0,0,0,0"],
+      );
+      assert.deepEqual(await call("SelectSeries", { ...SHOP, ...nothing, step: 15 }), {
+        series: [],
+      });
+    }
+
+    // A point has the step that ends with it, the first one too, and sums are not rates.
+    const steps = { ...SHOP, profileTypeID: `${CPU}:delta`, start: T, end: T + 25_000, step: 10 };
+    assert.deepEqual(pointsOf(await call("SelectSeries", steps)), [
+      [0, 1e8],
+      [10_000, 5e7],
+      [20_000, 7e7],
+    ]);
+    const top = { ...SHOP, step: 7200, groupBy: ["service_name"] };
+    assert.deepEqual(pointsOf(await call("SelectSeries", top)), [[HOUR, 22]]);
+    assert.deepEqual(pointsOf(await call("SelectSeries", { ...top, aggregation: 1 })), [
+      [HOUR, 22 / 3],
+    ]);
+    const { tree } = await call("SelectMergeStacktraces", { ...SHOP, start: T + 1, format: 2 });
+    assert.equal(Buffer.from(tree).toString(), "\0\0\x01\x04main\x0c\0");
+
+    assert.ok(!(await call("LabelNames", RANGE)).names.includes("k8s.pod"));
+    const accept = "*/*; allow-utf8-labelnames=true";
+    assert.ok(
+      (await post(gateway, "LabelNames", RANGE, 200, { accept })).names.includes("k8s.pod"),
+    );
+  }));
+
+test("levels are means, and counts in folded text are their own", () =>
+  withGateway({}, async (gateway) => {
+    const call = connect(gateway);
+    /** @param {string} profileTypeID */
+    const totals = async (profileTypeID) => [
+      (await call("SelectMergeStacktraces", { ...SHOP, profileTypeID })).flamegraph.total,
+      pointsOf(await call("SelectSeries", { ...SHOP, profileTypeID, step: 7200 }))[0][1],
+    ];
+    const uploads = {
+      "inuse_space{instance=a}": 100,
+      "inuse_space{instance=b}": 300,
+      alloc_space: 999,
+      alloc_objects: 7,
+      mutex_duration: 888,
+      mutex_count: 3,
+      block_duration: 777,
+      block_count: 4,
+      exceptions: 5,
+    };
+    for (const [type, count] of Object.entries(uploads))
+      await upload(gateway, `shop.${type}`, `main ${count}`);
+    assert.deepEqual(await totals("memory:inuse_space:bytes:space:bytes"), [200, 200]);
+    assert.deepEqual(await totals("memory:alloc_objects:count:space:bytes"), [7, 7]);
+    assert.deepEqual(await totals("mutex:contentions:count:contentions:count"), [3, 3]);
+    assert.deepEqual(await totals("block:contentions:count:contentions:count"), [4, 4]);
+    assert.deepEqual(await totals("exceptions:exceptions:count::"), [5, 5]);
+  }));
+
+test("Drilldown: its start, its services, function details and the diff", () =>
+  withGateway({}, async (gateway) => {
+    assert.deepEqual(await post(gateway, "GetProfileStats", {}), {});
+    await upload(gateway, "shop", "main;a 3\nmain;b 1");
+    await upload(gateway, "shop", "main;a 2\nmain;c 4", T + 60_000);
+    await upload(gateway, "bank.inuse_space{zone=z}", "main 1");
+    assert.deepEqual(await post(gateway, "GetProfileStats", {}), {
+      dataIngested: true,
+      oldestProfileTime: `${T}`,
+      newestProfileTime: `${T + 60_000}`,
+    });
+    const { settings } = await post(gateway, "/settings.v1.SettingsService/Get", {});
+    assert.equal(JSON.parse(settings[0].value).enableFlameGraphDotComExport, false);
+
+    const labelNames = ["service_name", "__profile_type__"];
+    const { labelsSet } = await post(gateway, "Series", { matchers: [], labelNames, ...RANGE });
+    assert.deepEqual(
+      labelsSet.map(({ labels }) => labels.map(({ value }) => value).join(" ")),
+      ["memory:inuse_space:bytes:space:bytes bank", `${CPU} shop`, `${SAMPLES} shop`],
+    );
+    const matchers = [`{__profile_type__="${CPU}"}`];
+    assert.deepEqual(
+      await post(gateway, "LabelValues", { name: "service_name", matchers, ...RANGE }),
+      { names: ["shop"] },
+    );
+
+    const pprof = await post(gateway, "SelectMergeProfile", {
+      profile_typeID: CPU,
+      label_selector: "{}",
+      ...RANGE,
+      maxNodes: "16384",
+      stackTraceSelector: { call_site: [{ name: "main" }, { name: "a" }] },
+      unknown: [1],
+    });
+    /** @param {string} id */
+    const nameAt = (id) =>
+      pprof.stringTable[pprof.function[pprof.location[id - 1].line[0].functionId - 1].name];
+    assert.deepEqual(
+      pprof.sampleType.map(({ type }) => pprof.stringTable[type]),
+      ["cpu"],
+    );
+    assert.deepEqual(
+      pprof.sample.map(({ locationId, value }) => [locationId.map(nameAt), value]),
+      [[["a", "main"], ["50000000"]]],
+    );
+    assert.equal(
+      (
+        await post(gateway, "SelectMergeStacktraces", {
+          ...SHOP,
+          format: "PROFILE_FORMAT_FUNCTIONS",
+        })
+      ).flamegraph.total,
+      "10",
+    );
+
+    const query = `${SAMPLES}{service_name="shop",}`;
+    const sides = {
+      leftQuery: query,
+      leftFrom: T,
+      leftUntil: T + 1,
+      rightQuery: query,
+      rightFrom: T + 2,
+      rightUntil: "now",
+    };
+    assert.deepEqual(await get(gateway, "render-diff", { ...sides, "max-nodes": 16384 }), {
+      version: 1,
+      flamebearer: {
+        names: ["total", "main", "a", "b", "c"],
+        levels: [
+          [0, 4, 0, 0, 6, 0, 0],
+          [0, 4, 0, 0, 6, 0, 1],
+          [0, 3, 3, 0, 2, 2, 2, 0, 1, 1, 0, 0, 0, 3, 0, 0, 0, 0, 4, 4, 4],
+        ],
+        numTicks: 10,
+        maxSelf: 4,
+      },
+      metadata: {
+        format: "double",
+        name: "samples",
+        units: "objects",
+        sampleRate: 100,
+        spyName: "",
+      },
+      leftTicks: 4,
+      rightTicks: 6,
+    });
+    await get(gateway, "render-diff", { ...sides, leftQuery: CPU }, 400);
+
+    const single = await get(gateway, "render", {
+      query,
+      from: T / 1000,
+      until: T + 60_000,
+      groupBy: "service_name",
+    });
+    const timeline = { startTime: T / 1000, durationDelta: 10, samples: [4, 0, 0, 0, 0, 0, 6] };
+    assert.deepEqual(
+      [single.flamebearer.numTicks, single.timeline, single.groups],
+      [10, timeline, { shop: timeline }],
+    );
+    await upload(gateway, "shop", "lately 9", Date.now() - HOUR / 2);
+    assert.equal((await get(gateway, "render", { query, from: "now-1h" })).flamebearer.numTicks, 9);
+    assert.equal(
+      (await get(gateway, "render", { query, from: "now-20m" })).flamebearer.numTicks,
+      0,
+    );
+  }));
+
+test("spans and traces, as pprof and JFR name them, and Go's cut for its compiler", () =>
+  withGateway({}, async (gateway) => {
+    const call = connect(gateway);
+    const [span, trace] = ["f00000000000000a", "ab".repeat(16)];
+    await upload(
+      gateway,
+      "shop",
+      cpuProfile([
+        { stack: ["main", "a", "go"], count: 1, labels: { span_id: span, trace_id: trace } },
+        { stack: ["main", "b"], count: 20, labels: { span_id: "1".repeat(16) } },
+      ]),
+    );
+    await upload(
+      gateway,
+      "shop",
+      cpuProfile([
+        { stack: ["java"], count: 2, labels: { spanId: `${BigInt(`0x${span}`)}`, traceId: trace } },
+        { stack: ["idle"], count: 40 },
+      ]),
+    );
+    /** @param {any} answer */
+    const leaves = ({ flamegraph }) =>
+      nodesOf(flamegraph)
+        .filter(({ self }) => self)
+        .map(({ path, self }) => `${path.slice(1)} ${self}`);
+    const both = ["java 2", "main,a,go 1"];
+    assert.deepEqual(
+      leaves(await call("SelectMergeSpanProfile", { ...SHOP, spanSelector: [span] })),
+      both,
+    );
+    assert.deepEqual(
+      leaves(
+        await call("SelectMergeStacktraces", { ...SHOP, traceIdSelector: [trace.toUpperCase()] }),
+      ),
+      both,
+    );
+    assert.deepEqual(
+      leaves(await call("SelectMergeStacktraces", { ...SHOP, spanSelector: ["2".repeat(16)] })),
+      [],
+    );
+    const { pprof } = await call("SelectMergeStacktraces", {
+      ...SHOP,
+      spanSelector: [span, "1".repeat(16)],
+      format: 4,
+    });
+    assert.deepEqual(pprof.profile.sample.map(({ value }) => value[0]).sort(), [1, 2, 20]);
+
+    const left = { ...SHOP, stackTraceSelector: { callSite: [{ name: "main" }] } };
+    const diff = (await call("Diff", { left, right: { ...SHOP, spanSelector: [span] } }))
+      .flamegraph;
+    assert.deepEqual([diff.leftTicks, diff.rightTicks], [21, 3]);
+
+    const cut = await post(gateway, "SelectMergeProfile", {
+      ...SHOP,
+      traceIdSelector: [trace],
+      stackTraceSelector: { goPgo: { keepLocations: 2, aggregateCallees: true } },
+    });
+    assert.deepEqual(
+      cut.sample
+        .map(({ locationId }) => locationId.map((id) => cut.location[id - 1].line[0].line))
+        .sort(),
+      [[undefined], [undefined, "7"]],
+    );
+  }));
+
+test("what is not served, or is wrong, is refused and never skipped", () =>
+  withGateway({}, async (gateway) => {
+    const site = { stackTraceSelector: { callSite: [{ name: "main" }] } };
+    /** @type {[string, object, number][]} */
+    const refused = [
+      ["SelectMergeStacktraces", { profileIdSelector: ["x"] }, 501],
+      ["SelectMergeProfile", { profile_id_selector: ["x"] }, 501],
+      ["SelectMergeStacktraces", { format: "PROFILE_FORMAT_DOT" }, 501],
+      ["SelectSeries", { step: 15, ...site }, 501],
+      ["SelectMergeSpanProfile", {}, 400],
+      ["Diff", {}, 400],
+      ...[0, 0.0009, "NaN", 1e300].map((step) => ["SelectSeries", { step }, 400]),
+      ...[
+        { spanSelector: [".*"] },
+        { maxNodes: -1 },
+        { maxNodes: 2 ** 20 + 1 },
+        { start: 0 },
+        { end: T - 2 * HOUR },
+        { end: "9223372036854775807" },
+        { end: "9223372036854775808" },
+        { end: 1.5 },
+        { labelSelector: "{a=" },
+        { label_selector: "{}" },
+        { spanSelector: "x" },
+        { profileTypeID: "cpu" },
+      ].map((fault) => ["SelectMergeStacktraces", fault, 400]),
+    ];
+    for (const [method, fault, status] of refused) {
+      const { code } = await post(gateway, method, { ...SHOP, ...fault }, status);
+      assert.equal(code, status === 400 ? "invalid_argument" : "unimplemented");
+    }
+    await post(gateway, "Series", {}, 415, { "content-type": "text/plain" });
+    await get(gateway, "render", { query: CPU, format: "dot" }, 501);
+    await get(gateway, "render", { query: CPU, from: "now-h" }, 400);
+  }));
+
+test("where only rollups are left, a day or more is answered in whole hours", () =>
+  withGateway({}, async (gateway, store) => {
+    const call = connect(gateway);
+    for (const minute of [10, 50, 70])
+      await upload(gateway, "shop", `main ${minute}`, T + minute * 60_000);
+    await store.rows("SELECT profilex.set_retention('shop', '1 day', NULL)");
+    await store.rows("CALL profilex.maintain()");
+    assert.equal(await store.value("SELECT count(*) FROM profilex.profiles"), 0);
+
+    const days = { ...SHOP, start: T + 12_345, end: T + 50 * HOUR + 678 };
+    const hour = { ...SHOP, start: T, end: T + HOUR };
+    assert.equal((await call("SelectMergeStacktraces", days)).flamegraph.total, 130);
+    assert.equal((await call("SelectMergeStacktraces", hour)).flamegraph.total, 60);
+    const diff = (await call("Diff", { left: hour, right: days })).flamegraph;
+    assert.deepEqual([diff.leftTicks, diff.rightTicks], [60, 130]);
+    assert.deepEqual(pointsOf(await call("SelectSeries", { ...days, step: 1800 })), [
+      [HOUR - 1, 30],
+      [2 * HOUR - 1, 35],
+    ]);
+    assert.deepEqual(
+      pointsOf(await call("SelectSeries", { ...hour, end: T + 2 * HOUR, step: 900 })),
+      [
+        [HOUR - 1, 15],
+        [2 * HOUR - 1, 17.5],
+      ],
+    );
+    await assert.rejects(
+      call("SelectMergeStacktraces", { ...hour, start: T + 1 }),
+      /only whole UTC hours/,
+    );
+  }));
