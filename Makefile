@@ -37,7 +37,7 @@ CORE_SRCS = $(sort $(wildcard src/core/*.c src/core/*/*.c src/formats/*.c src/fo
 PG_SRCS = $(sort $(wildcard src/pg/*.c))
 PROTO_SRCS = $(patsubst %.proto,build/%.pb-c.c,$(sort $(wildcard proto/*.proto)))
 GENERATED_HDRS = $(PROTO_SRCS:.c=.h) build/web/page.inc
-CORE_LIBS = -lprotobuf-c -ldeflate -lz -lzstd -liberty -lm
+CORE_LIBS = -lprotobuf-c -ldeflate -lz -lyajl -lzstd -liberty -lm
 
 CORE_OBJS = $(patsubst %.c,build/obj/%.o,$(CORE_SRCS) $(PROTO_SRCS))
 PG_OBJS = $(PG_SRCS:%.c=build/obj/%.o)

@@ -51,7 +51,7 @@ static const struct
 	[PX_OPTION_EVENT] = {'e', "event", "EVENT", "cpu, wall, alloc, heap, lock, wait, io or a name"},
 	[PX_OPTION_MEASURE] = {'m', "measure", "MEASURE", "weight, samples, nanoseconds or sum"},
 	[PX_OPTION_GRANULARITY] = {'g', "granularity", "LEVEL",
-							   "function (default), line, site or module"},
+							   "function (default), line, site, module or file"},
 	[PX_OPTION_FOCUS] = {'f', "focus", "PATTERN",
 						 "only stacks with this frame; % matches anything"},
 	[PX_OPTION_IGNORE] = {0, "ignore", "PATTERN", "only stacks without this frame"},

@@ -14,6 +14,8 @@ const px_kind px_kinds_in_order[PX_KIND_COUNT] = {PX_KIND_CPU,	PX_KIND_WALL, PX_
 												  PX_KIND_HEAP, PX_KIND_LOCK, PX_KIND_WAIT,
 												  PX_KIND_IO,	PX_KIND_OTHER};
 
+#define CYCLES_RANK 6
+
 /* Rank 0 is for an event that is named like its kind, as pprof's cpu and wall are. */
 static const known_event known_events[] = {
 	{"CPU_TIME_SAMPLE", {PX_KIND_CPU, 1}},
@@ -21,8 +23,8 @@ static const known_event known_events[] = {
 	{"DATADOG_EXECUTION_SAMPLE", {PX_KIND_CPU, 3}},
 	{"cpu-clock", {PX_KIND_CPU, 4}},
 	{"task-clock", {PX_KIND_CPU, 5}},
-	{"cpu-cycles", {PX_KIND_CPU, 6}},
-	{"cycles", {PX_KIND_CPU, 6}},
+	{"cpu-cycles", {PX_KIND_CPU, CYCLES_RANK}},
+	{"cycles", {PX_KIND_CPU, CYCLES_RANK}},
 	{"samples", {PX_KIND_CPU, 7}},
 	{"WALL_CLOCK_SAMPLE", {PX_KIND_WALL, 1}},
 	{"OBJECT_ALLOCATION_IN_NEW_TLAB", {PX_KIND_ALLOC, 1, true}},
@@ -58,6 +60,7 @@ static const known_event known_events[] = {
 	{"lock_time", {PX_KIND_LOCK, 2}},
 	{"lock-time", {PX_KIND_LOCK, 2}},
 	{"lock-acquire-wait", {PX_KIND_LOCK, 2}},
+	{"offcpu-time", {PX_KIND_WAIT, 1, true}},
 	{"off_cpu", {PX_KIND_WAIT, 1, true}},
 };
 
@@ -73,8 +76,16 @@ px_kind_name(px_kind kind)
 	return kind_names[kind];
 }
 
-/* hiperf puts sw-, hw- or raw- before perf's name, and simpleperf a modifier such as :u after it.
- */
+/* On a processor with two sorts of core, perf has an event for each. */
+static bool
+is_of_hybrid_core(px_text name)
+{
+	return px_text_starts_with(name, PX_TEXT("cpu_core/")) ||
+		   px_text_starts_with(name, PX_TEXT("cpu_atom/"));
+}
+
+/* Other spellings of "cycles" are hiperf's "hw-cycles", "cycles:u", "cycles/freq=99/",
+ * "cpu/cycles/P". */
 static px_text
 perf_name(px_text name)
 {
@@ -83,7 +94,9 @@ perf_name(px_text name)
 	if (prefix.size < name.size &&
 		(px_text_is(prefix, "sw") || px_text_is(prefix, "hw") || px_text_is(prefix, "raw")))
 		name = px_text_from(name, prefix.size + 1);
-	return px_text_before(name, ':');
+	if (is_of_hybrid_core(name) || px_text_starts_with(name, PX_TEXT("cpu/")))
+		name = px_text_from(name, px_text_before(name, '/').size + 1);
+	return px_text_before(px_text_before(px_text_before(name, ':'), '/'), ',');
 }
 
 bool
@@ -105,6 +118,8 @@ px_event_claim(px_text name, bool is_only_event)
 
 	if (px_text_equal_any_case(name, PX_TEXT("samples")) && !is_only_event)
 		return other;
+	if (is_of_hybrid_core(name) && px_event_is_perf_cycles(name))
+		return (px_claim){PX_KIND_CPU, CYCLES_RANK, true};
 	if (px_event_is_perf_clock(name) || px_event_is_perf_cycles(name))
 		name = perf_name(name);
 	for (px_kind kind = 0; kind < PX_KIND_COUNT; kind++)

@@ -3,10 +3,12 @@
 
 #include <stdio.h>
 
+#include "formats/lines.h"
+
 #define PERF_DATA_HINT \
-	"Convert it with the tool that recorded it: \"hiperf report --proto -i perf.data -o " \
-	"perf.proto\", \"simpleperf report-sample --protobuf --show-callchain -i perf.data -o " \
-	"perf.trace\", or for Linux perf \"perf script | stackcollapse-perf.pl\"."
+	"Convert it with the tool that recorded it: \"perf script -i perf.data > perf.txt\", " \
+	"\"hiperf report --proto -i perf.data -o perf.proto\", or \"simpleperf report-sample " \
+	"--protobuf --show-callchain -i perf.data -o perf.trace\"."
 #define PICTURE_HINT \
 	"Upload the recording that it was drawn from. With async-profiler, record with \"-o jfr\"; " \
 	"\"jfrconv -o collapsed\" recovers the stacks from its pages."
@@ -15,6 +17,9 @@
 #define LEGACY_PPROF_HINT \
 	"Convert it with \"go tool pprof -proto -output profile.pb.gz [BINARY] FILE\"."
 #define STACK_DUMP_HINT "Fetch /debug/pprof/goroutine again, without the parameter \"debug\"."
+#define NETTRACE_HINT "Convert it with \"dotnet-trace convert --format Speedscope FILE\"."
+#define INSTRUMENTS_HINT "Collapse a Time Profiler's table with \"inferno-collapse-xctrace FILE\"."
+#define NO_PROFILE_HINT "Upload what a profiler has written."
 #define UTF32_HINT "Convert it with \"iconv -f UTF-32 -t UTF-8\"."
 
 #define START(literal) \
@@ -22,6 +27,7 @@
 		literal, sizeof(literal) - 1 \
 	}
 #define MAX_HEADING_SIZE 256
+#define TAR_MAGIC_OFFSET 257
 
 typedef struct foreign_format
 {
@@ -39,6 +45,19 @@ static const foreign_format binary_formats[] = {
 	{START("\x89PXP"), "parsing a stored profile", "Cast the bytes to profilex.profile instead."},
 	{START("\xFF\xFE\0\0"), "UTF-32 text", UTF32_HINT},
 	{START("\0\0\xFE\xFF"), "UTF-32 text", UTF32_HINT},
+	{START("7z\xBC\xAF\x27\x1C"), "7z compression", RECOMPRESS_HINT("7z x")},
+	{START("Nettrace\x14\0"), "nettrace of .NET", NETTRACE_HINT},
+	{START("Nettrace\0\0"), "nettrace of .NET", NETTRACE_HINT},
+	{START("\x14\0\0\0!FastSerialization"), "netperf trace of .NET", NETTRACE_HINT},
+	{START("gmon\1\0"), "gmon.out of gprof", "It has no stacks. Record with \"perf record -g\"."},
+	{START("\xFB\xA9\x03"), "pstats file of Python's cProfile",
+	 PX_COLLAPSE_HINT("flameprof --format=log FILE")},
+	{START("\xFB\x29\x03"), "pstats file of Python's cProfile",
+	 PX_COLLAPSE_HINT("flameprof --format=log FILE")},
+	{START("\4\b{"), "stackprof dump",
+	 "Convert it with \"stackprof --json FILE\". " PX_SPEEDSCOPE_HINT},
+	{START("\177ELF"), "ELF program or core dump", NO_PROFILE_HINT},
+	{START("\x89PNG"), "PNG picture", PICTURE_HINT},
 
 	/* The words 0 and 3, of either size and in either byte order. */
 	{START("\0\0\0\0\3\0\0\0"), "legacy pprof CPU profile", LEGACY_PPROF_HINT},
@@ -61,40 +80,32 @@ static const foreign_format headed_formats[] = {
 	{START("goroutine % [%]:"), "Go stack dump", STACK_DUMP_HINT},
 };
 
-/* These may follow a byte order mark and white space, and have any letter case. */
+/* These may follow white space, an XML declaration and comments, and have any letter case. */
 static const foreign_format markup_formats[] = {
 	{START("<!doctype html"), "HTML flame graph", PICTURE_HINT},
 	{START("<html"), "HTML flame graph", PICTURE_HINT},
-	{START("<?xml"), "SVG flame graph", PICTURE_HINT},
 	{START("<svg"), "SVG flame graph", PICTURE_HINT},
+	{START("<!doctype svg"), "SVG flame graph", PICTURE_HINT},
+	{START("<trace-query-result"), "XML export of Instruments", INSTRUMENTS_HINT},
+	{START("<trace-toc"), "XML export of Instruments", INSTRUMENTS_HINT},
 };
+
+static const foreign_format other_xml = {START("<?xml"), "XML", NO_PROFILE_HINT};
+static const foreign_format tar = {START("ustar"), "tar archive", RECOMPRESS_HINT("tar -xf")};
+
+void
+px_refuse_format(px_host *host, const char *name, const char *hint)
+{
+	char message[128];
+
+	snprintf(message, sizeof(message), "%s is not supported", name);
+	px_fail(host, PX_UNSUPPORTED, message, hint, "The input was recognised by its first bytes.");
+}
 
 static PX_NORETURN void
 refuse(px_host *host, const foreign_format *format)
 {
-	char message[128];
-
-	snprintf(message, sizeof(message), "%s is not supported", format->name);
-	px_fail(host, PX_UNSUPPORTED, message, format->hint,
-			"The input was recognised by its first bytes.");
-}
-
-static bool
-is_space(char c)
-{
-	return c == ' ' || c == '\t' || c == '\r' || c == '\n';
-}
-
-static px_text
-without_leading_space(px_text text)
-{
-	const px_text byte_order_mark = PX_TEXT("\xEF\xBB\xBF");
-
-	if (px_text_starts_with(text, byte_order_mark))
-		text = px_text_from(text, byte_order_mark.size);
-	for (int i = 0; i < 1024 && text.size > 0 && is_space(text.data[0]); i++)
-		text = px_text_from(text, 1);
-	return text;
+	px_refuse_format(host, format->name, format->hint);
 }
 
 /* The first line, if it could be a heading: it is text, and not a stack. */
@@ -112,32 +123,56 @@ heading_of(px_text text)
 static bool
 starts_with_stack(px_text text)
 {
-	px_text line = px_text_before(px_text_before(text, '\n'), '\r');
+	px_text line = px_trim_end(px_text_before(px_text_before(text, '\n'), '\r'));
 
-	while (line.size > 0 && is_space(line.data[line.size - 1]))
-		line.size--;
 	return line.size > 0 && px_is_digit(line.data[line.size - 1]);
+}
+
+static bool
+starts_in_any_case(px_text text, px_text start)
+{
+	return text.size >= start.size &&
+		   px_text_equal_any_case((px_text){text.data, start.size}, start);
+}
+
+static void
+refuse_markup(px_host *host, px_text text)
+{
+	px_text root = {text.data, text.size < PX_BYTES_TO_DETECT ? text.size : PX_BYTES_TO_DETECT};
+
+	if (!px_text_starts_with(text, PX_TEXT("<")) || starts_with_stack(text))
+		return;
+	while (
+		(px_text_starts_with(root, PX_TEXT("<?")) || px_text_starts_with(root, PX_TEXT("<!--"))) &&
+		px_text_before(root, '>').size < root.size)
+		root = px_trim_start(px_text_from(root, px_text_before(root, '>').size + 1));
+	for (size_t i = 0; i < px_lengthof(markup_formats); i++)
+		if (starts_in_any_case(root, markup_formats[i].start))
+			refuse(host, &markup_formats[i]);
+	if (starts_in_any_case(text, other_xml.start))
+		refuse(host, &other_xml);
+}
+
+static bool
+is_tar(px_text bytes)
+{
+	return bytes.size > TAR_MAGIC_OFFSET && bytes.data[TAR_MAGIC_OFFSET - 1] == '\0' &&
+		   px_text_starts_with(px_text_from(bytes, TAR_MAGIC_OFFSET), tar.start);
 }
 
 void
 px_refuse_foreign(px_host *host, px_bytes bytes)
 {
-	px_text markup = without_leading_space(px_as_text(bytes));
-	px_text heading = heading_of(markup);
+	px_text body = px_text_body(px_as_text(bytes));
+	px_text heading = heading_of(body);
 
 	for (size_t i = 0; i < px_lengthof(binary_formats); i++)
 		if (px_text_starts_with(px_as_text(bytes), binary_formats[i].start))
 			refuse(host, &binary_formats[i]);
+	if (is_tar(px_as_text(bytes)))
+		refuse(host, &tar);
 	for (size_t i = 0; i < px_lengthof(headed_formats); i++)
 		if (px_text_matches(host, heading, headed_formats[i].start))
 			refuse(host, &headed_formats[i]);
-	for (size_t i = 0; i < px_lengthof(markup_formats); i++)
-	{
-		px_text start = markup_formats[i].start;
-
-		if (markup.size >= start.size &&
-			px_text_equal_any_case((px_text){markup.data, start.size}, start) &&
-			!starts_with_stack(markup))
-			refuse(host, &markup_formats[i]);
-	}
+	refuse_markup(host, body);
 }

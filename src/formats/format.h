@@ -8,7 +8,7 @@
 typedef struct px_format
 {
 	const char *name;
-	bool (*detect)(px_bytes bytes); /* NULL for a format that must be named */
+	bool (*detect)(px_bytes bytes); /* NULL if it must be named, or is JSON: see json/detect.c */
 
 	/*
 	 * Feeds the builder, sets the range in its summary, and returns the time recorded, in
@@ -25,6 +25,10 @@ extern const px_format px_simpleperf_format;
 extern const px_format px_hprof_format;
 extern const px_format px_alloc_format;
 extern const px_format px_pprof_format;
+extern const px_format px_perf_script_format;
+extern const px_format px_cpuprofile_format;
+extern const px_format px_heapprofile_format;
+extern const px_format px_speedscope_format;
 extern const px_format px_collapsed_format;
 extern const px_format px_lines_format;
 

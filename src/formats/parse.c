@@ -5,13 +5,17 @@
 #include "core/write.h"
 #include "formats/foreign.h"
 #include "formats/format.h"
+#include "formats/json/detect.h"
+#include "formats/lines.h"
+#include "formats/lookalikes.h"
 #include "formats/unwrap.h"
 #include "formats/utf16.h"
 
 /* In the order in which they are tried.  Those from "alloc" on have no magic number. */
 static const px_format *const formats[] = {
-	&px_jfr_format,	  &px_hiperf_format, &px_simpleperf_format, &px_hprof_format,
-	&px_alloc_format, &px_pprof_format,	 &px_collapsed_format,	&px_lines_format,
+	&px_jfr_format,			&px_hiperf_format,	   &px_simpleperf_format,  &px_hprof_format,
+	&px_alloc_format,		&px_pprof_format,	   &px_perf_script_format, &px_cpuprofile_format,
+	&px_heapprofile_format, &px_speedscope_format, &px_collapsed_format,   &px_lines_format,
 };
 
 static const char *
@@ -35,19 +39,35 @@ format_named(px_arena *arena, px_text name)
 			"There is no format \"%s\".", px_text_copy(arena, name).data);
 }
 
+static PX_NORETURN void
+fail_unknown(px_arena *arena, px_text text)
+{
+	px_lines lines = px_first_lines(px_text_body(text));
+	px_text line;
+
+	if (!px_next_line(&lines, &line))
+		px_fail(arena->host, PX_MALFORMED, PX_UNKNOWN_FORMAT, list_formats(arena),
+				"It has only blank lines and comments.");
+	if (!px_starts_as_text(text))
+		px_fail(arena->host, PX_MALFORMED, PX_UNKNOWN_FORMAT, list_formats(arena),
+				"It is binary data of another kind, or its start is damaged.");
+	px_fail(arena->host, PX_MALFORMED, PX_UNKNOWN_FORMAT, list_formats(arena),
+			"It is text that starts with \"%s\".", px_quote(arena, line));
+}
+
 static const px_format *
 detect_format(px_arena *arena, px_bytes bytes)
 {
-	px_buffer start = {arena};
+	const px_format *format = px_detect_json(arena, bytes);
 
-	for (size_t i = 0; i < px_lengthof(formats); i++)
+	for (size_t i = 0; format == NULL && i < px_lengthof(formats); i++)
 		if (formats[i]->detect && formats[i]->detect(bytes))
-			return formats[i];
-	for (size_t i = 0; i < bytes.size && i < 8; i++)
-		px_put_format(&start, " %02x", bytes.data[i]);
-	px_put_byte(&start, '\0');
-	px_fail(arena->host, PX_MALFORMED, "input is not a recording in a known format",
-			list_formats(arena), "At byte 0, no format starts with%s.", (const char *) start.data);
+			format = formats[i];
+	if (format == NULL || format == &px_collapsed_format)
+		px_refuse_lookalikes(arena, px_as_text(bytes));
+	if (format == NULL)
+		fail_unknown(arena, px_as_text(bytes));
+	return format;
 }
 
 px_bytes

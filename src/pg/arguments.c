@@ -148,10 +148,8 @@ px_granularity
 px_granularity_argument(FunctionCallInfo fcinfo, int position)
 {
 	static const char *const granularities[] = {
-		[PX_BY_FUNCTION] = "function",
-		[PX_BY_LINE] = "line",
-		[PX_BY_SITE] = "site",
-		[PX_BY_MODULE] = "module",
+		[PX_BY_FUNCTION] = "function", [PX_BY_LINE] = "line", [PX_BY_SITE] = "site",
+		[PX_BY_MODULE] = "module",	   [PX_BY_FILE] = "file",
 	};
 
 	return choice_argument(fcinfo, position, "granularity", granularities, lengthof(granularities));

@@ -37,7 +37,7 @@ SELECT num_nonnulls(focus(NULL, 'f'), focus(:'p', NULL), ignore(:'p', NULL), hid
 
 SELECT focus(:'p', '~(');
 SELECT rename_frames(ignore(:'p', '%'), '(', '');
-SELECT hide(:'p', 'f', 'file');
+SELECT hide(:'p', 'f', 'class');
 SELECT scale(:'p', 'Infinity');
 SELECT scale(:'p', 1e18);
 

@@ -219,8 +219,8 @@ does_not_take_other_files_for_stacks(void **state)
 
 	assert_refuses(test, "Hello, world.\n", "not a recording in a known format");
 	assert_refuses(test, "{\"shared\": {\"frames\": []}}", "not a recording in a known format");
-	assert_refuses(test, "\177ELF\2\1\1\0;\n", "not a recording in a known format");
-	assert_refuses(test, "\x89PNG\r\n\x1A\n\0\0\0\rIHDR2\0", "not a recording in a known format");
+	assert_refuses(test, "\177XYZ\2\1\1\0;\n", "not a recording in a known format");
+	assert_refuses(test, "\x89MNG\r\n\x1A\n\0\0\0\rIHDR2\0", "not a recording in a known format");
 }
 
 static void

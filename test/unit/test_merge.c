@@ -104,7 +104,7 @@ equals_one_recording_of_all_the_samples(void **state)
 		whole = test_open(test, test_store(test, &all));
 		whole = merge_all(test, &whole, 1);
 		assert_string_equal(test_show_events(merged), test_show_events(whole));
-		for (px_granularity by = PX_BY_FUNCTION; by <= PX_BY_MODULE; by++)
+		for (px_granularity by = PX_BY_FUNCTION; by <= PX_BY_FILE; by++)
 		{
 			assert_string_equal(test_show_stacks_by(merged, "cpu", PX_MEASURE_NANOSECONDS, by),
 								test_show_stacks_by(whole, "cpu", PX_MEASURE_NANOSECONDS, by));

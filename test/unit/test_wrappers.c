@@ -223,7 +223,7 @@ names_foreign_formats_with_a_way_out(void **state)
 		{TEST_BYTES("FLR\0\0\0\0\x09\0\0"), "JFR version 0.9", "Record with JDK 11"},
 		{TEST_BYTES("<!DOCTYPE html>\n<p>a 1"), "HTML flame graph", "jfrconv"},
 		{TEST_BYTES("\xEF\xBB\xBF\r\n <HTML>"), "HTML flame graph", "-o jfr"},
-		{TEST_BYTES("<?xml version"), "SVG flame graph", "the recording"},
+		{TEST_BYTES("<?xml version=\"1.0\"?>\n<svg"), "SVG flame graph", "the recording"},
 		{TEST_BYTES("\xFD\x37zXZ\0"), "xz compression", "xz -d"},
 		{TEST_BYTES("BZh91AY&SY"), "bzip2 compression", "bzip2 -d"},
 		{TEST_BYTES("\x04\x22\x4D\x18"), "LZ4 compression", "lz4 -d"},
@@ -237,7 +237,7 @@ names_foreign_formats_with_a_way_out(void **state)
 		assert_fails(test, test_parse(test, test_gzip(test, cases[i].start)), PX_UNSUPPORTED,
 					 cases[i].name);
 	}
-	assert_fails(test, test_parse(test, TEST_BYTES("\xFF\1\0")), PX_MALFORMED, "with ff 01 00.");
+	assert_fails(test, test_parse(test, TEST_BYTES("\xFF\1\0")), PX_MALFORMED, "binary data");
 	assert_fails(test, test_parse(test, test_gzip(test, TEST_BYTES(""))), PX_MALFORMED, "is empty");
 }
 

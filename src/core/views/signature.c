@@ -13,7 +13,7 @@ px_signer_init(px_signer *signer, px_dict *signatures, px_profile *profile,
 		.by_name = px_alloc_unset(profile->arena, px_profile_names(profile)->count),
 		.scratch = {profile->arena},
 	};
-	px_map_init(&signer->by_line, profile->arena);
+	px_map_init(&signer->by_place, profile->arena);
 }
 
 void
@@ -63,14 +63,31 @@ sign_frame(px_signer *signer, const px_frame *frame)
 static uint32_t
 sign_line(px_signer *signer, const px_frame *frame, uint32_t line)
 {
-	uint32_t known = px_map_get(&signer->by_line, frame->name, line);
+	uint32_t known = px_map_get(&signer->by_place, frame->name, line);
 
 	if (known != PX_NONE)
 		return known;
 	signer->scratch.size = 0;
 	px_put_text(&signer->scratch, px_string(px_profile_names(signer->profile), frame->name));
 	px_put_format(&signer->scratch, ":%u", line);
-	return px_map_add(&signer->by_line, frame->name, line,
+	return px_map_add(&signer->by_place, frame->name, line,
+					  px_dict_add(signer->signatures, px_buffer_text(&signer->scratch)));
+}
+
+static uint32_t
+sign_file(px_signer *signer, const px_frame *frame)
+{
+	const px_strings *names = px_profile_names(signer->profile);
+	uint32_t known = px_map_get(&signer->by_place, frame->name, frame->file);
+
+	if (known != PX_NONE)
+		return known;
+	signer->scratch.size = 0;
+	px_put_text(&signer->scratch, px_string(names, frame->name));
+	px_put_text(&signer->scratch, PX_TEXT(" ("));
+	px_put_text(&signer->scratch, px_string(names, frame->file));
+	px_put_byte(&signer->scratch, ')');
+	return px_map_add(&signer->by_place, frame->name, frame->file,
 					  px_dict_add(signer->signatures, px_buffer_text(&signer->scratch)));
 }
 
@@ -81,7 +98,11 @@ px_sign(px_signer *signer, uint32_t frame, uint32_t line)
 
 	if (signer->granularity == PX_BY_LINE && line != 0)
 		return sign_line(signer, content, line);
-	signer->by_frame[frame] = sign_frame(signer, content);
+	if (signer->granularity == PX_BY_FILE &&
+		px_string(px_profile_names(signer->profile), content->file).size > 0)
+		signer->by_frame[frame] = sign_file(signer, content);
+	else
+		signer->by_frame[frame] = sign_frame(signer, content);
 	return signer->by_frame[frame];
 }
 

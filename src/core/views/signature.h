@@ -11,6 +11,7 @@ typedef enum px_granularity
 	PX_BY_LINE,
 	PX_BY_SITE,	  /* functions, without the class leaf; see also site.h */
 	PX_BY_MODULE, /* libraries and packages, without the class leaf */
+	PX_BY_FILE,	  /* functions, each with its source file */
 } px_granularity;
 
 /* The signature of a frame that the granularity leaves out. */
@@ -32,7 +33,7 @@ typedef struct px_signer
 	px_granularity granularity;
 	uint32_t *by_frame;
 	uint32_t *by_name; /* so that a long name is hashed once, however many frames have it */
-	px_map by_line;
+	px_map by_place;   /* by name, and line or file */
 	px_buffer scratch;
 } px_signer;
 

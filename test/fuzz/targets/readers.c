@@ -112,6 +112,30 @@ fuzz_collapsed(fuzz_case *run)
 }
 
 void
+fuzz_perf_script(fuzz_case *run)
+{
+	check_reader(run, run->input, (px_parse_options){&PX_TEXT("perf-script")});
+}
+
+void
+fuzz_cpuprofile(fuzz_case *run)
+{
+	check_reader(run, run->input, (px_parse_options){&PX_TEXT("cpuprofile")});
+}
+
+void
+fuzz_heapprofile(fuzz_case *run)
+{
+	check_reader(run, run->input, (px_parse_options){&PX_TEXT("heapprofile")});
+}
+
+void
+fuzz_speedscope(fuzz_case *run)
+{
+	check_reader(run, run->input, (px_parse_options){&PX_TEXT("speedscope")});
+}
+
+void
 fuzz_hprof(fuzz_case *run)
 {
 	check_reader(run, run->input, (px_parse_options){&PX_TEXT("hprof")});

@@ -65,7 +65,7 @@ call_with_arguments(fuzz_call *call, const fuzz_operation *operation, const px_b
 	static const px_measure measures[] = {PX_MEASURE_DEFAULT, PX_MEASURE_SUM, PX_MEASURE_WEIGHT,
 										  PX_MEASURE_SAMPLES, PX_MEASURE_NANOSECONDS};
 	static const px_granularity granularities[] = {PX_BY_FUNCTION, PX_BY_LINE, PX_BY_SITE,
-												   PX_BY_MODULE};
+												   PX_BY_MODULE, PX_BY_FILE};
 	static const char *const patterns[] = {"%", "", "%a%", "%e%", "%n", "[%", "%1%"};
 	static const uint32_t node_limits[] = {2, 3, 7, UINT32_MAX};
 	fuzz_case *run = &call->run;
