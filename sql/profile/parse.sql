@@ -29,6 +29,22 @@ CREATE FUNCTION _profilex.parse_upload(
 COMMENT ON FUNCTION _profilex.parse_upload IS
 	'parse, with the labels in which a sender may say what its values are';
 
+CREATE FUNCTION profilex.parse_all(data bytea, format text DEFAULT NULL)
+	RETURNS TABLE (service text, instance text, labels jsonb, profile profilex.profile)
+	AS 'MODULE_PATHNAME', 'profilex_parse_all'
+	LANGUAGE C IMMUTABLE CALLED ON NULL INPUT PARALLEL SAFE COST 10000 ROWS 5;
+COMMENT ON FUNCTION profilex.parse_all IS
+	'reads a file that may hold several services, as a recording for each sender';
+
+CREATE FUNCTION _profilex.parse_parts(data bytea, format text, takes_faults boolean)
+	RETURNS TABLE (
+		service text, instance text, labels jsonb, profile profilex.profile, profile_count bigint,
+		fault text)
+	AS 'MODULE_PATHNAME', 'profilex_parse_all'
+	LANGUAGE C IMMUTABLE CALLED ON NULL INPUT PARALLEL SAFE COST 10000 ROWS 5;
+COMMENT ON FUNCTION _profilex.parse_parts IS
+	'parse_all, with how many of the file''s profiles each row joins, and perhaps why it has none';
+
 CREATE FUNCTION profilex.move_to(profile profilex.profile, started_at timestamptz)
 	RETURNS profilex.profile
 	AS 'MODULE_PATHNAME', 'profilex_move_to' LANGUAGE C IMMUTABLE STRICT PARALLEL SAFE COST 1000;

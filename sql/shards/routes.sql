@@ -23,7 +23,8 @@ BEGIN ATOMIC
 		profilex.grant_access, profilex.revoke_access, profilex.list_access,
 		_profilex.drop_service,
 
-		profilex.ingest, profilex.ingest_together, profilex.register_instance,
+		profilex.ingest, profilex.ingest_together, _profilex.ingest_part,
+		profilex.register_instance,
 
 		_profilex.merge_recordings, _profilex.series_sums, _profilex.list_choices,
 		profilex.select_recordings, profilex.delete_recordings, _profilex.has_label,

@@ -56,13 +56,18 @@ CREATE FUNCTION _profilex.check_size(what text, size_bytes bigint, limit_bytes b
 	END;
 COMMENT ON FUNCTION _profilex.check_size IS 'fails if a size passes a fixed limit';
 
+CREATE FUNCTION _profilex.max_labels_bytes() RETURNS bigint
+	LANGUAGE sql IMMUTABLE PARALLEL SAFE
+	RETURN 8192;
+COMMENT ON FUNCTION _profilex.max_labels_bytes IS 'the most that an upload''s labels may be, as text';
+
 CREATE FUNCTION _profilex.check_labels(labels jsonb) RETURNS void
 	LANGUAGE sql STABLE CALLED ON NULL INPUT PARALLEL SAFE
 	RETURN CASE
 		WHEN jsonb_typeof(labels) <> 'object' OR labels @? 'strict $.* ? (@.type() != "string")'
 		THEN _profilex.refuse('invalid_parameter_value', 'labels must be a JSON object of strings',
 			hint => 'Write numbers in quotes too, as in {"region": "eu", "build": "42"}.')
-		ELSE _profilex.check_size('labels', octet_length(labels::text), 8192)
+		ELSE _profilex.check_size('labels', octet_length(labels::text), _profilex.max_labels_bytes())
 	END;
 COMMENT ON FUNCTION _profilex.check_labels IS
 	'fails unless labels are an object of strings';

@@ -67,6 +67,26 @@ $$;
 COMMENT ON FUNCTION _profilex.add_recording IS
 	'stores a row and returns its id, or NULL if the service already has this upload';
 
+-- It is volatile, so that its snapshot has a racing repeat that was stored first.
+CREATE FUNCTION _profilex.find_repeat(
+	service text, labels jsonb, profile profilex.profile, upload_key bytea)
+	RETURNS bigint
+	LANGUAGE plpgsql VOLATILE STRICT PARALLEL UNSAFE SET search_path = pg_catalog, pg_temp
+AS $$
+DECLARE
+	id constant bigint := coalesce(_profilex.find_upload(service, upload_key),
+		_profilex.find_expired_upload(
+			service, labels, (profilex.info(profile)).started_at, upload_key));
+BEGIN
+	IF id IS NULL THEN
+		RAISE EXCEPTION 'an equal upload was stored, and has been deleted or is hidden by a policy'
+			USING ERRCODE = 'serialization_failure';
+	END IF;
+	RETURN id;
+END
+$$;
+COMMENT ON FUNCTION _profilex.find_repeat IS 'the id of the upload that add_recording found equal';
+
 CREATE FUNCTION profilex.ingest(
 	data bytea,
 	service text,
@@ -148,13 +168,7 @@ BEGIN
 		END IF;
 	END IF;
 
-	-- If a racing repeat was stored first, this statement's new snapshot has it.
-	id := coalesce(id, _profilex.find_upload(service, key),
-		_profilex.find_expired_upload(service, labels, (profilex.info(parsed)).started_at, key));
-	IF id IS NULL THEN
-		RAISE EXCEPTION 'an equal upload was stored, and has been deleted or is hidden by a policy'
-			USING ERRCODE = 'serialization_failure';
-	END IF;
+	id := coalesce(id, _profilex.find_repeat(service, labels, parsed, key));
 
 	-- "profilex ingest" listens for this code.
 	RAISE DEBUG 'an equal upload is already stored' USING ERRCODE = 'duplicate_object';

@@ -90,7 +90,14 @@ px_recording_finish(px_builder *builder, int64_t duration_us)
 
 	settle_kinds(builder, order);
 	for (uint32_t i = 0; i < builder->state_count; i++)
-		px_count_recording(&count, &builder->states[order[i]].series, duration_us);
+	{
+		px_series *series = &builder->states[order[i]].series;
+		int64_t readings = series->recordings > 1 ? series->recordings : 1;
+
+		px_count_recording(&count, series, duration_us);
+		series->recordings *= readings;
+		series->kind_recordings *= readings;
+	}
 	px_free(builder->arena, order);
 }
 

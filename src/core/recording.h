@@ -28,7 +28,10 @@ typedef struct px_recording_count
  */
 extern void px_count_recording(px_recording_count *count, px_series *series, int64_t duration_us);
 
-/* Settles which events stand for their kinds, and counts the recording once in each of both. */
+/*
+ * Settles which events stand for their kinds, and counts the recording once in each of both.  A
+ * reader that has added up several readings of a level has put their number in its "recordings".
+ */
 extern void px_recording_finish(px_builder *builder, int64_t duration_us);
 
 /* Moves the recording, samples included, so that it starts at this time in the years 1 to 9999. */

@@ -17,6 +17,9 @@ typedef struct px_format
 	 */
 	int64_t (*read)(px_builder *builder, px_arena *arena, px_bytes bytes,
 					const px_parse_options *options);
+
+	/* NULL unless a file may hold several services.  It gives the taker each recording. */
+	void (*split)(const px_part_taker *taker, px_arena *arena, px_bytes bytes);
 } px_format;
 
 extern const px_format px_jfr_format;
@@ -24,6 +27,7 @@ extern const px_format px_hiperf_format;
 extern const px_format px_simpleperf_format;
 extern const px_format px_hprof_format;
 extern const px_format px_alloc_format;
+extern const px_format px_otlp_format;
 extern const px_format px_pprof_format;
 extern const px_format px_perf_script_format;
 extern const px_format px_cpuprofile_format;

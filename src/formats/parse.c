@@ -13,9 +13,10 @@
 
 /* In the order in which they are tried.  Those from "alloc" on have no magic number. */
 static const px_format *const formats[] = {
-	&px_jfr_format,			&px_hiperf_format,	   &px_simpleperf_format,  &px_hprof_format,
-	&px_alloc_format,		&px_pprof_format,	   &px_perf_script_format, &px_cpuprofile_format,
-	&px_heapprofile_format, &px_speedscope_format, &px_collapsed_format,   &px_lines_format,
+	&px_jfr_format,		   &px_hiperf_format,	   &px_simpleperf_format, &px_hprof_format,
+	&px_alloc_format,	   &px_otlp_format,		   &px_pprof_format,	  &px_perf_script_format,
+	&px_cpuprofile_format, &px_heapprofile_format, &px_speedscope_format, &px_collapsed_format,
+	&px_lines_format,
 };
 
 static const char *
@@ -70,36 +71,74 @@ detect_format(px_arena *arena, px_bytes bytes)
 	return format;
 }
 
-px_bytes
-px_parse(px_arena *arena, px_bytes data, const px_parse_options *options)
+/* Replaces the data by what its reader is to see. */
+static const px_format *
+open_file(px_arena *reading, px_bytes *data, const px_text *format_name)
+{
+	const px_format *format = format_name ? format_named(reading, *format_name) : NULL;
+
+	*data = px_unwrap(reading, *data);
+	px_refuse_foreign(reading->host, *data);
+	*data = px_utf16_to_utf8(reading, *data);
+	if (data->size == 0)
+		px_fail(reading->host, PX_MALFORMED, "recording is empty", NULL, "The input has no bytes.");
+	px_spend(reading->host, data->size, PX_PRICE_SCANNED_BYTE);
+	return format ? format : detect_format(reading, *data);
+}
+
+/* Empties "reading" as soon as it can. */
+static px_bytes
+read_file(px_arena *arena, px_arena *reading, const px_format *format, px_bytes data,
+		  const px_parse_options *options)
 {
 	px_arena building = {arena->host};
-	px_arena reading = {arena->host};
-	const px_format *format = options->format ? format_named(&reading, *options->format) : NULL;
 	px_builder *builder = px_builder_create(&building, true);
-	px_parse_options unwrapped = *options;
 	px_bytes value;
 
-	px_earn_work(arena->host, data.size + options->jfr_labels.size, PX_RECORDING_RATE);
-	data = px_unwrap(&reading, data);
-	unwrapped.jfr_labels = px_unwrap(&reading, options->jfr_labels);
-	px_refuse_foreign(arena->host, data);
-	data = px_utf16_to_utf8(&reading, data);
-	if (data.size == 0)
-		px_fail(arena->host, PX_MALFORMED, "recording is empty", NULL, "The input has no bytes.");
-	if (format == NULL)
-		format = detect_format(&reading, data);
-	if (unwrapped.jfr_labels.size > 0 && format != &px_jfr_format)
-		px_fail(arena->host, PX_BAD_ARGUMENT, "jfr_labels is only for a JFR recording",
-				"Leave it out.", "The recording has the format %s.", format->name);
-
-	px_spend(arena->host, data.size + unwrapped.jfr_labels.size, PX_PRICE_SCANNED_BYTE);
 	builder->summary.format = px_text_of(format->name);
-	px_recording_finish(builder, format->read(builder, &reading, data, &unwrapped));
-	px_arena_reset(&reading);
+	px_recording_finish(builder, format->read(builder, reading, data, options));
+	px_arena_reset(reading);
 	if (options->started_us)
 		px_recording_move(arena->host, &builder->summary, *options->started_us);
 	value = px_write_profile(arena, builder);
 	px_arena_reset(&building);
 	return value;
+}
+
+px_bytes
+px_parse(px_arena *arena, px_bytes data, const px_parse_options *options)
+{
+	px_arena reading = {arena->host};
+	px_parse_options unwrapped = *options;
+	const px_format *format;
+
+	px_earn_work(arena->host, data.size + options->jfr_labels.size, PX_RECORDING_RATE);
+	format = open_file(&reading, &data, options->format);
+	unwrapped.jfr_labels = px_unwrap(&reading, options->jfr_labels);
+	if (unwrapped.jfr_labels.size > 0 && format != &px_jfr_format)
+		px_fail(arena->host, PX_BAD_ARGUMENT, "jfr_labels is only for a JFR recording",
+				"Leave it out.", "The recording has the format %s.", format->name);
+	px_spend(arena->host, unwrapped.jfr_labels.size, PX_PRICE_SCANNED_BYTE);
+	return read_file(arena, &reading, format, data, &unwrapped);
+}
+
+void
+px_parse_all(px_host *host, px_bytes data, const px_text *format_name, const px_part_taker *taker)
+{
+	px_arena arena = {host};
+	px_arena reading = {host};
+	px_part whole = {PX_EMPTY_TEXT, PX_EMPTY_TEXT, .profile_count = 1};
+	const px_format *format;
+
+	px_earn_work(host, data.size, PX_RECORDING_RATE);
+	format = open_file(&reading, &data, format_name);
+	if (format->split)
+		format->split(taker, &reading, data);
+	else
+	{
+		whole.value = read_file(&arena, &reading, format, data, &(px_parse_options){0});
+		taker->take(taker->argument, &whole);
+	}
+	px_arena_reset(&reading);
+	px_arena_reset(&arena);
 }

@@ -3,6 +3,7 @@
 #define PX_PARSE_H
 
 #include "core/base/buffer.h"
+#include "core/model.h"
 #include "formats/sender.h"
 
 /*
@@ -51,5 +52,28 @@ typedef struct px_parse_options
 
 /* The result belongs to "arena", and nothing else is left allocated. */
 extern px_bytes px_parse(px_arena *arena, px_bytes data, const px_parse_options *options);
+
+/* One of the recordings in a file that says whose they are. */
+typedef struct px_part
+{
+	px_text service; /* these two are empty if it does not say */
+	px_text instance;
+	const px_pair *labels;
+	uint32_t label_count;
+	uint32_t profile_count; /* how many of the file's own profiles it joins */
+	const char *fault;		/* why it cannot be read, or NULL */
+	px_bytes value;			/* unless it has a fault */
+} px_part;
+
+typedef struct px_part_taker
+{
+	void (*take)(void *argument, const px_part *part); /* the part lasts only for the call */
+	void *argument;
+	bool takes_faults; /* otherwise a part that has one is an error */
+} px_part_taker;
+
+/* A file of any other format is one part.  "format" is NULL to detect it. */
+extern void px_parse_all(px_host *host, px_bytes data, const px_text *format,
+						 const px_part_taker *taker);
 
 #endif

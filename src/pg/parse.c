@@ -1,4 +1,4 @@
-/* parse, and the form of it that ingest uses. */
+/* parse and parse_all, and the forms of them that the store uses. */
 #include "postgres.h"
 
 #include "access/htup_details.h"
@@ -10,6 +10,7 @@
 #include "formats/parse.h"
 #include "pg/arguments.h"
 #include "pg/datum.h"
+#include "pg/rows.h"
 #include "pg/type.h"
 
 /* Of an upload's labels, which have been checked. */
@@ -120,4 +121,47 @@ PX_FUNCTION(profilex_parse_upload)
 		values[1] = outlines_datum(&outlines);
 	px_scope_end(scope);
 	return HeapTupleGetDatum(heap_form_tuple(BlessTupleDesc(columns), values, nulls));
+}
+
+static void
+put_unless_empty(px_rows *rows, px_text text)
+{
+	if (text.size > 0)
+		px_row_put_text(rows, text);
+	else
+		px_row_put_null(rows);
+}
+
+static void
+put_part(void *argument, const px_part *part)
+{
+	px_rows *rows = argument;
+	uint64 size = part->service.size + part->instance.size + part->value.size;
+
+	for (uint32 i = 0; i < part->label_count; i++)
+		size += sizeof(px_pair) + part->labels[i].key.size + part->labels[i].value.size;
+	px_rows_expect(rows, size);
+	px_row_begin(rows);
+	put_unless_empty(rows, part->service);
+	px_row_put_text(rows, part->instance);
+	px_row_put(rows, px_pairs_datum(part->labels, part->label_count));
+	if (part->fault)
+		px_row_put_null(rows);
+	else
+		px_row_put(rows, px_written_datum(part->value));
+	px_row_put_int64(rows, part->profile_count);
+	put_unless_empty(rows, px_text_of(part->fault ? part->fault : ""));
+	px_row_end(rows);
+}
+
+/* Also parse_parts, which has one more argument and two more columns. */
+PX_FUNCTION(profilex_parse_all)
+{
+	px_rows *rows = px_rows_begin(fcinfo);
+	px_part_taker taker = {put_part, rows, PG_NARGS() > 2 && !PG_ARGISNULL(2) && PG_GETARG_BOOL(2)};
+
+	if (!PG_ARGISNULL(0))
+		px_parse_all(&rows->scope->host, px_datum_bytes(PG_GETARG_DATUM(0)),
+					 px_text_argument(fcinfo, 1), &taker);
+	return px_rows_end(rows);
 }

@@ -10,6 +10,7 @@
 static const px_protocol *const protocols[] = {
 	&px_cloud_profiler_protocol,
 	&px_monitoring_protocol,
+	&px_otlp_protocol,
 	&px_pyroscope_ingest_protocol,
 	&px_pyroscope_render_protocol,
 	&px_unary_http_protocol,

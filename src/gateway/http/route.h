@@ -37,6 +37,7 @@ typedef struct px_protocol
 
 extern const px_protocol px_cloud_profiler_protocol;
 extern const px_protocol px_monitoring_protocol;
+extern const px_protocol px_otlp_protocol;
 extern const px_protocol px_pyroscope_ingest_protocol;
 extern const px_protocol px_pyroscope_render_protocol;
 extern const px_protocol px_unary_http_protocol;

@@ -230,11 +230,10 @@ put_fields(transcoder *self, const ProtobufCMessageDescriptor *descriptor, const
 /* NOLINTEND(misc-no-recursion) */
 
 px_bytes
-px_protobuf_of_json(px_job *job, const ProtobufCMessageDescriptor *descriptor, px_bytes json,
+px_protobuf_of_json(px_job *job, const ProtobufCMessageDescriptor *descriptor, json_t *object,
 					const char *const *hex_fields)
 {
 	transcoder self = {job, hex_fields, {&job->arena}};
-	json_t *object = px_parse_json_object(job, json, "the body");
 
 	put_fields(&self, descriptor, object);
 	json_decref(object);

@@ -6,7 +6,7 @@
 #define PX_GATEWAY_MESSAGE_H
 
 #include "wire/protobuf.h"
-#include "gateway/job.h"
+#include "gateway/json.h"
 
 /* Refuses a string that is not valid UTF-8, or has a NUL, which would hide the rest of it. */
 extern void *px_unpack_request(px_job *job, const ProtobufCMessageDescriptor *descriptor,
@@ -33,9 +33,10 @@ extern void px_put_as_json(px_buffer *out, const ProtobufCMessage *message);
 /*
  * from_json.c: unknown names, of fields and of an enum's values, are skipped.  "hex_fields" names
  * the bytes that are in hex and not in base64, as OTLP's ids are; it is NULL, or ends with one.
+ * The object is released.
  */
 extern px_bytes px_protobuf_of_json(px_job *job, const ProtobufCMessageDescriptor *descriptor,
-									px_bytes json, const char *const *hex_fields);
+									json_t *object, const char *const *hex_fields);
 
 /* A field's name in JSON, as maxNodes for max_nodes. */
 typedef struct px_json_name

@@ -76,7 +76,8 @@ px_answer_over_http(px_request *request)
 	if (used->is_framed)
 		call.bytes = unframe(job, call.bytes);
 	if (used->is_json)
-		call.bytes = px_protobuf_of_json(job, unary->request, call.bytes, NULL);
+		call.bytes = px_protobuf_of_json(job, unary->request,
+										 px_parse_json_object(job, call.bytes, "the body"), NULL);
 
 	(used->is_json ? px_put_as_json : px_put_as_protobuf)(&message, px_answer_call(unary, &call));
 

@@ -4,6 +4,7 @@
 #include "gateway/rpc/message.h"
 
 static const px_service *const services[] = {
+	&px_otlp_service,
 	&px_pyroscope_push_service,
 	&px_pyroscope_query_service,
 };

@@ -47,6 +47,7 @@ typedef struct px_service
 	size_t method_count;
 } px_service;
 
+extern const px_service px_otlp_service;
 extern const px_service px_pyroscope_push_service;
 extern const px_service px_pyroscope_query_service;
 
