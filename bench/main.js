@@ -8,6 +8,7 @@ import { benchmarks as grafana } from "./groups/grafana.js";
 import { benchmarks as heap } from "./groups/heap.js";
 import { benchmarks as memory } from "./groups/memory.js";
 import { benchmarks as merge } from "./groups/merge.js";
+import { benchmarks as otlp } from "./groups/otlp.js";
 import { benchmarks as parse } from "./groups/parse.js";
 import { benchmarks as rollups } from "./groups/rollups.js";
 import { benchmarks as regressions } from "./groups/regressions.js";
@@ -39,6 +40,7 @@ const benchmarks = {
   ...sizing,
   ...gateway,
   ...grafana,
+  ...otlp,
   ...android,
 };
 

@@ -10,6 +10,7 @@ import { join, MEGABYTE, shrunk } from "./bytes.js";
 import { callsOn, checkCallsAreComplete } from "./calls.js";
 import { heap } from "./heap.js";
 import { jfr } from "./jfr.js";
+import { otlp } from "./otlp.js";
 import { archives, collapsed, hiperf, pprof, simpleperf } from "./recordings.js";
 import { values } from "./values.js";
 
@@ -115,7 +116,7 @@ async function tryValues(db, name, kind) {
 /** @type {Record<string, import("../lib/server.js").Work<void>>} */
 export const benchmarks = {};
 
-const recordings = { archives, collapsed, jfr, hiperf, simpleperf, pprof, heap };
+const recordings = { archives, collapsed, jfr, hiperf, simpleperf, pprof, otlp, heap };
 
 for (const [group, kinds] of Object.entries(recordings)) {
   benchmarks[`small-${group}`] = async () => {

@@ -88,7 +88,8 @@ group_contexts(row_groups *groups, px_profile *profile, const bool *passes)
 			continue;
 		values.size = 0;
 		for (uint32 key = 0; key < groups->open_count; key++)
-			px_put_sized(&values, px_context_value(&contexts->items[i], groups->open_keys[key]));
+			px_put_sized(&values, px_context_value(profile->arena, &contexts->items[i],
+												   groups->open_keys[key]));
 		of_context[i] = px_dict_add(&seen, px_buffer_text(&values));
 		groups->examples[of_context[i]] = &contexts->items[i];
 	}
@@ -107,8 +108,8 @@ put_group(px_rows *rows, row_groups *groups, const px_context *example)
 		px_text key = groups->open_keys[i];
 
 		open_keys[i] = px_text_datum(key);
-		groups->labels[count] =
-			(px_pair){key, example ? px_context_value(example, key) : PX_EMPTY_TEXT};
+		groups->labels[count] = (px_pair){
+			key, example ? px_context_value(&rows->scope->arena, example, key) : PX_EMPTY_TEXT};
 		px_rows_expect(rows, key.size + groups->labels[count].value.size);
 		count += groups->labels[count].value.size > 0;
 	}

@@ -157,7 +157,7 @@ px_samples_have_key(px_profile *profile, px_text key)
 	for (uint32 i = 0; contexts && i < contexts->count; i++)
 	{
 		CHECK_FOR_INTERRUPTS();
-		if (px_context_value(&contexts->items[i], key).size > 0)
+		if (px_context_value(profile->arena, &contexts->items[i], key).size > 0)
 			return true;
 	}
 	return false;
@@ -176,9 +176,9 @@ judge_samples(const px_compiled_selector *selector, const uint32 *places, uint32
 	{
 		passes[i] = true;
 		for (const uint32 *place = places; passes[i] && place < places + count; place++)
-			passes[i] = holds(
-				selector, *place,
-				px_context_value(&contexts->items[i], selector->parsed.conditions[*place].key));
+			passes[i] = holds(selector, *place,
+							  px_context_value(profile->arena, &contexts->items[i],
+											   selector->parsed.conditions[*place].key));
 		passed += passes[i];
 	}
 	return (px_verdict){true, passed > 0, passed < contexts->count ? passes : NULL};

@@ -29,7 +29,7 @@ after(() => Promise.all(servers.map((server) => server.remove())));
 const countStores = () =>
   new Store("postgres", hosts()[1]).value("SELECT count(*) FROM pg_database");
 
-for (const name of ["agent", "grpc", "graphql_tasks", "pyroscope"]) {
+for (const name of ["agent", "grpc", "graphql_tasks", "otlp", "pyroscope"]) {
   test(`the tests of gateway_${name} pass against a coordinator`, options, async () => {
     const file = fileURLToPath(new URL(`gateway_${name}.test.js`, import.meta.url));
     const env =

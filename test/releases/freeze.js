@@ -41,6 +41,7 @@ const recordings = {
   hiperf: fixture("x64-cpp-three-events.pb.gz"),
   simpleperf: simpleperfReport(),
   pprof: fixture("go-cpu-labels.pb.gz"),
+  otlp: fixture("otlp/native-cpu.otlp"),
   collapsed: fixture("pyspy-threads.txt"),
   hprof: fixture("android-leak.hprof"),
   alloc: fixture("edge-cases.alloc"),

@@ -41,7 +41,7 @@ for my $case (
 	[ [qw(events a --focus x)], '--focus cannot be used with the command events' ],
 	[ [qw(diff - -)], 'standard input can be read only once' ],
 	[ [qw(diff a)], 'diff needs two files' ],
-	[ [qw(ingest a)], '--service is required' ],
+	[ [qw(ingest --keep-original a)], '--service is required' ],
 	[ [qw(ingest -s s -l key a)], '--label needs KEY=VALUE' ])
 {
 	my ($arguments, $message) = @$case;

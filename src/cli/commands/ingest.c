@@ -6,6 +6,9 @@
 #include "cli/progress.h"
 #include "cli/table.h"
 
+/* What ingest_all raises for a recording that names none. */
+#define NO_SERVICE "22004"
+
 typedef struct outcome
 {
 	px_exit_status status;
@@ -21,6 +24,44 @@ name_to_store(const px_input *input)
 	return input->is_standard_input ? NULL : px_name_inputs((px_inputs){(px_input *) input, 1});
 }
 
+/* Without --service.  A file counts as a repeat if all its recordings are. */
+static outcome
+ingest_by_service(const px_arguments *arguments, const px_input *input, px_bytes contents)
+{
+	outcome file = {0};
+	PGresult *result = px_try_query(
+		&(px_query){
+			"SELECT max(profile_id) AS profile_id, pg_catalog.bool_and(is_repeat) AS is_repeat"
+			" FROM profilex.ingest_all($1, NULL, $2, $3, file_name => $4)",
+			{
+				{.bytes = contents},
+				{arguments->options[PX_OPTION_INSTANCE]},
+				{arguments->options[PX_OPTION_LABEL]},
+				{name_to_store(input)},
+			},
+			input->name,
+		},
+		&file.status);
+	const char *code = PQresultErrorField(result, PG_DIAG_SQLSTATE);
+
+	if (file.status == PX_EXIT_OK)
+	{
+		const char *is_repeat = px_get_text(result, 0, "is_repeat");
+
+		file.profile_id = px_get_integer(result, 0, "profile_id");
+		file.is_repeat = is_repeat && *is_repeat == 't';
+	}
+	else
+		file.error = px_error_message(result);
+	if (code && strcmp(code, NO_SERVICE) == 0)
+	{
+		px_say("error", NULL, "--service is required");
+		file.status = PX_EXIT_USAGE;
+	}
+	PQclear(result);
+	return file;
+}
+
 static outcome
 ingest_file(const px_arguments *arguments, const px_input *input, px_buffer *contents)
 {
@@ -33,6 +74,8 @@ ingest_file(const px_arguments *arguments, const px_input *input, px_buffer *con
 		px_say("error", input->name, file.error);
 		return file;
 	}
+	if (options[PX_OPTION_SERVICE] == NULL)
+		return ingest_by_service(arguments, input, px_buffer_bytes(contents));
 	result = px_try_query(
 		&(px_query){
 			"SELECT profilex.ingest($1, $6, instance => $7, labels => $8, started_at => $9,"
@@ -130,7 +173,9 @@ run(const px_arguments *arguments)
 	px_output output;
 	px_exit_status status;
 
-	px_require_option(arguments, PX_OPTION_SERVICE);
+	/* These are about one recording. */
+	if (arguments->options[PX_OPTION_STARTED_AT] || arguments->options[PX_OPTION_KEEP_ORIGINAL])
+		px_require_option(arguments, PX_OPTION_SERVICE);
 	inputs = px_list_inputs(arguments, PX_NO_SIDE);
 	output = px_output_open(arguments->options[PX_OPTION_OUTPUT]);
 	px_connect(arguments);
@@ -141,11 +186,12 @@ run(const px_arguments *arguments)
 
 const px_command px_ingest_command = {
 	.name = "ingest",
-	.operands = "--service=NAME FILE...",
+	.operands = "[--service=NAME] FILE...",
 	.summary = "put recordings into the store",
 	.description =
 		"Stores each recording.  A bad file does not stop the rest, but the exit status\n"
 		"is then 1.  It is safe to repeat: a file equal to a stored one counts once.\n"
+		"Without --service, an OTLP file is stored under the services that it names.\n"
 		"JSON and CSV list each file with its id or its error.\n",
 	.options = PX_TAKES(SERVICE) | PX_TAKES(INSTANCE) | PX_TAKES(LABEL) | PX_TAKES(STARTED_AT) |
 			   PX_TAKES(KEEP_ORIGINAL) | PX_TAKES_TEXT_OPTIONS | PX_TAKES_TABLE_OPTIONS,

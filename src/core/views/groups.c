@@ -10,8 +10,14 @@
 
 #define MIN_ID_DIGITS 16
 
-px_text
-px_context_value(const px_context *context, px_text key)
+/* As pprof's and OTLP's samples have them, and as JFR's do, where a span's id is in decimal. */
+#define SPAN_KEY PX_TEXT("span_id")
+#define TRACE_KEY PX_TEXT("trace_id")
+#define JFR_SPAN_KEY PX_TEXT("spanId")
+#define JFR_TRACE_KEY PX_TEXT("traceId")
+
+static px_text
+written_value(const px_context *context, px_text key)
 {
 	uint32_t low = 0;
 	uint32_t high = context->label_count;
@@ -31,6 +37,22 @@ px_context_value(const px_context *context, px_text key)
 			high = middle;
 	}
 	return PX_EMPTY_TEXT;
+}
+
+px_text
+px_context_value(px_arena *arena, const px_context *context, px_text key)
+{
+	px_text value = written_value(context, key);
+	px_buffer digits = {arena};
+	uint64_t span;
+
+	if (value.size == 0 && px_text_equal(key, TRACE_KEY))
+		return written_value(context, JFR_TRACE_KEY);
+	if (value.size > 0 || !px_text_equal(key, SPAN_KEY) ||
+		!px_text_to_number(written_value(context, JFR_SPAN_KEY), &span))
+		return value;
+	px_put_format(&digits, "%016" PRIx64, span);
+	return px_buffer_text(&digits);
 }
 
 static void
@@ -155,7 +177,9 @@ note_contexts(label_list *list, const px_contexts *contexts)
 	for (const px_context *context = contexts->items; context < contexts->items + contexts->count;
 		 context++)
 	{
-		note_label(list, PX_THREAD_KEY, px_context_value(context, PX_THREAD_KEY));
+		note_label(list, PX_THREAD_KEY, written_value(context, PX_THREAD_KEY));
+		note_label(list, SPAN_KEY, written_value(context, JFR_SPAN_KEY));
+		note_label(list, TRACE_KEY, written_value(context, JFR_TRACE_KEY));
 		for (uint32_t i = 0; i < context->label_count; i++)
 			if (!px_text_equal(context->labels[i].key, PX_THREAD_KEY))
 				note_label(list, context->labels[i].key, context->labels[i].value);

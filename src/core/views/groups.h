@@ -19,8 +19,11 @@ typedef struct px_group_total
 	int64_t weight;
 } px_group_total;
 
-/* The value of a label, or for PX_THREAD_KEY the thread's name.  Empty if there is none. */
-extern px_text px_context_value(const px_context *context, px_text key);
+/*
+ * The value of a label, or for PX_THREAD_KEY the thread's name.  Empty if there is none.  The keys
+ * span_id and trace_id give these ids in hex, however the recorder wrote them.
+ */
+extern px_text px_context_value(px_arena *arena, const px_context *context, px_text key);
 
 /* One series' totals for each group, of the stacks that match if there is a matcher. */
 extern px_group_total *px_weigh_groups(px_profile *profile, uint32_t series, px_matcher *matcher,

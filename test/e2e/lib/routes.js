@@ -3,6 +3,7 @@
 
 import assert from "node:assert/strict";
 import { serviceId } from "./graphql.js";
+import { encode, EXPORT, OTLP, PROTOBUF, request } from "./otlp.js";
 import { PUSH, pushRequest } from "./pyroscope.js";
 import { fixture } from "./store.js";
 
@@ -23,6 +24,8 @@ import { fixture } from "./store.js";
  */
 
 const push = pushRequest([{ labels: { service_name: "shop" }, profiles: [fixture("go-heap.pb")] }]);
+const otlp = encode(request([{ attributes: { "service.name": "shop" },
+  profiles: [{ samples: [{ stack: ["main"], values: [1] }] }] }]));
 
 /**
  * A poll offers no type and an upload has no bytes, so that nothing is held or stored.
@@ -79,6 +82,8 @@ export const routes = [
   { route: "GET /metrics", role: "anyone" },
   { route: "POST /ingest", role: "agent", path: "/ingest?name=shop", body: "main;run 1" },
   { route: `POST ${PUSH}`, role: "agent", ...push },
+  { route: `POST ${OTLP}`, role: "agent", body: otlp, headers: PROTOBUF },
+  { route: `POST ${EXPORT}`, role: "agent", body: otlp, headers: push.headers },
   { route: "GET /graphql", role: "user", path: `/graphql?query=${services}`, limit: "filters" },
   {
     route: "POST /graphql",

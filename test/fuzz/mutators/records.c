@@ -118,7 +118,7 @@ mutate_message(fuzz_case *run, px_bytes message)
 }
 
 px_bytes
-fuzz_mutate_pprof(fuzz_case *run)
+fuzz_mutate_protobuf(fuzz_case *run)
 {
 	return mutate_message(run, run->input);
 }

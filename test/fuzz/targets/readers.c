@@ -91,6 +91,33 @@ fuzz_simpleperf(fuzz_case *run)
 	check_reader(run, run->input, (px_parse_options){&PX_TEXT("simpleperf")});
 }
 
+static void
+check_part(void *argument, const px_part *part)
+{
+	fuzz_case *run = argument;
+
+	assert_true(px_utf8_is_valid(part->service) && px_utf8_is_valid(part->instance));
+	for (uint32_t i = 0; i < part->label_count; i++)
+		assert_true(px_utf8_is_valid(part->labels[i].key) &&
+					px_utf8_is_valid(part->labels[i].value));
+	if (part->fault == NULL)
+		test_open(run->test, test_exact_copy(run->test, part->value));
+}
+
+/* What reads as one value must also read as several. */
+void
+fuzz_otlp(fuzz_case *run)
+{
+	test_host *test = run->test;
+	px_part_taker taker = {check_part, run, fuzz_one_in(run, 2)};
+	bool is_readable = parse(test, run->input, &(px_parse_options){&PX_TEXT("otlp")}).size > 0;
+
+	check_reader(run, run->input, (px_parse_options){&PX_TEXT("otlp")});
+	if (test_fails(test, px_parse_all(&test->host, run->input, &PX_TEXT("otlp"), &taker)) &&
+		is_readable && !fuzz_met_limit(test))
+		fail_msg("it cannot be split: %s", test->error);
+}
+
 void
 fuzz_pprof(fuzz_case *run)
 {
