@@ -98,7 +98,7 @@ test("profiles that will never do are rejected singly, and counted", () =>
   }));
 
 test("a failure has the status that tells whether to send again", () =>
-  withGateway({ args: ["--max-upload", "1MB"] }, async (gateway, store) => {
+  withGateway({ args: ["--max-upload", "1"] }, async (gateway, store) => {
     const json = request(ebpfInterval(["a"], 0));
     const cut = encode(json).subarray(0, 500);
     const { status, body } = await post(gateway, cut);

@@ -198,7 +198,7 @@ test("profiles that share a dictionary do not each pay for it", async () => {
   for (let i = 0; i < 50_000; i++) json.dictionary.stringTable.push("x");
   const db = await store.connect();
   try {
-    // Some 130 steps for each profile and entry would pass this.
+    // Seven steps for each pair of a profile and a string would pass this limit.
     await db.query("SET profilex.max_work = 1000");
     const { rows } = await db.query("SELECT count(*) FROM profilex.parse_all($1)", [encode(json)]);
     assert.equal(rows[0].count, count);

@@ -7,6 +7,7 @@
 
 #include <stdlib.h>
 
+#include "wire/inflate.h"
 #include "gateway/clock.h"
 #include "gateway/metrics.h"
 #include "gateway/options.h"
@@ -33,6 +34,7 @@ typedef struct call
 	grpc_byte_buffer *incoming;
 	grpc_byte_buffer *outgoing;
 	px_buffer received;
+	bool is_gzipped; /* "received" has yet to be inflated */
 	int was_cancelled;
 	bool was_admitted;
 	bool was_too_slow;
@@ -142,14 +144,56 @@ finish(call *self)
 	grpc_slice_unref(details);
 }
 
+static size_t
+max_message_of(const px_method *method)
+{
+	if (method->max_message)
+		return method->max_message;
+	return (method->takes_dump ? px_options.max_dump_bytes : px_options.max_upload_bytes) +
+		   PX_ENVELOPE_BYTES;
+}
+
+static void
+check_message_size(call *self, size_t size)
+{
+	const px_method *method = self->rpc.method;
+
+	if (size > max_message_of(method))
+		px_refuse(&self->rpc.job, PX_TOO_LARGE,
+				  "the message is larger than the limit of %zu bytes%s", max_message_of(method),
+				  method->takes_dump ? ": " PX_DUMP_LIMIT_HINT : "");
+}
+
+static void
+inflate_message(call *self)
+{
+	px_job *job = &self->rpc.job;
+	px_input input = {&job->host, "malformed gzip message", PX_MALFORMED, self->rpc.message.bytes};
+	px_cursor cursor = px_cursor_of(&input);
+	px_buffer inflated = {self->received.arena};
+
+	job->host.limits.max_input_size = max_message_of(self->rpc.method);
+	px_inflate(&inflated, &cursor, PX_GZIP_MEMBERS);
+	px_expect_end(&cursor);
+	check_message_size(self, inflated.size);
+	px_buffer_free(&self->received);
+	inflated.data = px_resize(inflated.arena, inflated.data, inflated.size, 1);
+	self->received = inflated;
+	self->rpc.message.bytes = px_buffer_bytes(&inflated);
+	self->is_gzipped = false;
+}
+
 /* A poll that waited in the queue must not give work to a client that has left. */
 static void
 run_handler(px_job *job)
 {
 	px_rpc *rpc = (px_rpc *) job;
 
-	if (!job->is_abandoned)
-		rpc->method->handle(rpc);
+	if (job->is_abandoned)
+		return;
+	if (((call *) job)->is_gzipped)
+		inflate_message((call *) job);
+	rpc->method->handle(rpc);
 }
 
 static void
@@ -212,25 +256,20 @@ end_input(call *self)
 		finish(self);
 }
 
-static size_t
-max_message_of(const px_method *method)
-{
-	if (method->max_message)
-		return method->max_message;
-	return (method->takes_dump ? px_options.max_dump_bytes : px_options.max_upload_bytes) +
-		   PX_ENVELOPE_BYTES;
-}
-
 static void
 take_message(px_job *job)
 {
 	call *self = (call *) job;
 	const px_method *method = self->rpc.method;
 	size_t size = grpc_byte_buffer_length(self->incoming);
+	bool is_gzipped = self->incoming->data.raw.compression != GRPC_COMPRESS_NONE;
 
-	if (size > max_message_of(method))
-		px_refuse(job, PX_TOO_LARGE, "the message is larger than the limit of %zu bytes%s",
-				  max_message_of(method), method->takes_dump ? ": " PX_DUMP_LIMIT_HINT : "");
+	check_message_size(self, size);
+
+	/* Those are read on the event thread, which inflating would hold up. */
+	if (is_gzipped && (method->receive || method->is_immediate))
+		px_refuse(job, PX_UNIMPLEMENTED, "a message of this method may not be compressed");
+	self->is_gzipped = is_gzipped;
 	if (!px_read_byte_buffer(&self->received, self->incoming))
 		px_refuse(job, PX_BAD_REQUEST, "the message cannot be read");
 	px_metric_add(&received_metric, "", size);

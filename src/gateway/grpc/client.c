@@ -115,7 +115,7 @@ px_channel *
 px_open_channel(const px_address *address, size_t max_reply_bytes)
 {
 	grpc_arg settings[] = {
-		PX_MEMORY_SETTINGS(quota),
+		PX_MEMORY_SETTINGS(quota, GRPC_COMPRESS_NONE),
 		px_grpc_setting(GRPC_ARG_MAX_RECEIVE_MESSAGE_LENGTH, max_reply_bytes),
 		px_grpc_setting(GRPC_ARG_ENABLE_HTTP_PROXY, false),
 		px_grpc_setting(GRPC_ARG_SERVICE_CONFIG_DISABLE_RESOLUTION, true),

@@ -8,12 +8,13 @@
 
 /*
  * libgrpc 1.51 gathers a whole message, and inflates it, before it looks at the size.  So its own
- * limit saves nothing, compression is refused, and a quota bounds what it holds.
+ * limit saves nothing, it must not inflate, and a quota bounds what it holds.  "compression" is
+ * the one algorithm that the other end may use, and that we then undo ourselves.
  */
-#define PX_MEMORY_SETTINGS(quota) \
+#define PX_MEMORY_SETTINGS(quota, compression) \
 	px_quota_setting(quota), \
 		px_grpc_setting(GRPC_COMPRESSION_CHANNEL_ENABLED_ALGORITHMS_BITSET, \
-						1 << GRPC_COMPRESS_NONE), \
+						1 << GRPC_COMPRESS_NONE | 1 << (compression)), \
 		px_grpc_setting(GRPC_ARG_ENABLE_PER_MESSAGE_DECOMPRESSION, false), \
 		px_grpc_setting(GRPC_ARG_ENABLE_CHANNELZ, false)
 

@@ -107,7 +107,7 @@ create_server(void)
 {
 	grpc_resource_quota *quota = px_create_quota();
 	grpc_arg settings[] = {
-		PX_MEMORY_SETTINGS(quota),
+		PX_MEMORY_SETTINGS(quota, GRPC_COMPRESS_GZIP),
 		px_grpc_setting(GRPC_ARG_MAX_RECEIVE_MESSAGE_LENGTH, -1),
 		px_grpc_setting(GRPC_ARG_ALLOW_REUSEPORT, false),
 		px_grpc_setting(GRPC_ARG_MAX_CONCURRENT_STREAMS, MAX_CALLS_PER_CONNECTION),
