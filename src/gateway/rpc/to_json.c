@@ -41,6 +41,9 @@ put_item(px_buffer *out, const ProtobufCFieldDescriptor *field, const void *item
 
 	switch (field->type)
 	{
+		case PROTOBUF_C_TYPE_INT32:
+			px_put_format(out, "%" PRId32, *(const int32_t *) item);
+			break;
 		case PROTOBUF_C_TYPE_INT64:
 			px_put_format(out, "\"%" PRId64 "\"", *(const int64_t *) item);
 			break;

@@ -20,9 +20,8 @@
 #define FIRST_SIDE_PARAMETER 3
 #define PROFILE(selector, during, ids, pprof) \
 	"CASE WHEN " pprof "::bytea IS NOT NULL THEN profilex.parse(" pprof ", 'pprof')" \
-	" WHEN " ids "::json IS NULL THEN profilex.select_profile(" selector ", " during ", $1)" \
-	" ELSE (SELECT profilex.merge(profilex.select_profile(profilex.selector_and(" selector \
-	", id), " during ", $1)) FROM json_array_elements_text(" ids ") id) END"
+	" ELSE profilex.select_profile(profilex.selector_and(" selector ", " ids "), " during \
+	", $1) END"
 #define LEFT PROFILE("$4", "$5", "$6", "$7")
 #define RIGHT PROFILE("$8", "$9", "$10", "$11")
 
@@ -30,7 +29,7 @@ typedef struct side
 {
 	px_question question;
 	const Querier__StackSelector *stacks; /* NULL if it keeps all */
-	json_t *ids;						  /* selectors, of which one must hold; NULL if none */
+	const char *ids;					  /* a selector of spans or traces */
 	px_bytes pprof;						  /* in place of the store */
 } side;
 
@@ -43,41 +42,29 @@ typedef struct merging
 	const PGresult *rows;
 } merging;
 
-/* An expression for any of them.  A JFR file has a span's id in decimal. */
+/* A selector for any of them.  Hex digits need no quoting. */
 static const char *
-any_id(px_job *job, char **ids, size_t count, size_t digits, bool in_decimal)
+any_id(px_job *job, const char *key, char **ids, size_t count, size_t digits)
 {
 	px_buffer any = {&job->arena};
 
+	px_put_format(&any, "{%s=~\"(?i)", key);
 	for (size_t i = 0; i < count; i++)
 	{
 		if (strlen(ids[i]) != digits || strspn(ids[i], "0123456789abcdefABCDEF") != digits)
 			px_refuse(job, PX_BAD_REQUEST, "\"%.100s\" is not an id of %zu hex digits", ids[i],
 					  digits);
-		px_put_text(&any, i > 0 ? PX_TEXT("|") : PX_TEXT("(?i)"));
-		if (in_decimal)
-			px_put_format(&any, "%llu", strtoull(ids[i], NULL, 16));
-		else
-			px_put_text(&any, px_text_of(ids[i]));
+		px_put_format(&any, "%s%s", i > 0 ? "|" : "", ids[i]);
 	}
-	px_put_byte(&any, '\0');
+	px_put_format(&any, "\"}%c", '\0');
 	return (const char *) any.data;
 }
 
-/* pprof's key, and then JFR's for the samples that lack it.  The ids need no quoting. */
-static json_t *
-either_key(const char *key, const char *ids, const char *other_key, const char *other_ids)
-{
-	return json_pack("[oo]", json_sprintf("{%s=~\"%s\"}", key, ids),
-					 json_sprintf("{%s=\"\", %s=~\"%s\"}", key, other_key, other_ids));
-}
-
-static json_t *
+static const char *
 read_ids(px_job *job, const Querier__StacksRequest *request)
 {
 	size_t spans = request->n_span_selector;
 	size_t traces = request->n_trace_id_selector;
-	const char *trace_ids = any_id(job, request->trace_id_selector, traces, TRACE_DIGITS, false);
 
 	if (request->n_profile_id_selector > 0)
 		px_refuse(job, PX_UNIMPLEMENTED,
@@ -85,9 +72,9 @@ read_ids(px_job *job, const Querier__StacksRequest *request)
 	if (spans > 0 && traces > 0)
 		px_refuse(job, PX_BAD_REQUEST, "span_selector and trace_id_selector exclude each other");
 	if (spans > 0)
-		return either_key("span_id", any_id(job, request->span_selector, spans, SPAN_DIGITS, false),
-						  "spanId", any_id(job, request->span_selector, spans, SPAN_DIGITS, true));
-	return traces > 0 ? either_key("trace_id", trace_ids, "traceId", trace_ids) : NULL;
+		return any_id(job, "span_id", request->span_selector, spans, SPAN_DIGITS);
+	return traces > 0 ? any_id(job, "trace_id", request->trace_id_selector, traces, TRACE_DIGITS)
+					  : "{}";
 }
 
 static side
@@ -95,7 +82,7 @@ read_side(px_job *job, const Querier__StacksRequest *request)
 {
 	const Querier__StackSelector *stacks = request->stack_trace_selector;
 	px_range range = px_read_range(job, request->start, request->end);
-	json_t *ids = read_ids(job, request);
+	const char *ids = read_ids(job, request);
 
 	if (request->max_nodes < 0 || request->max_nodes > MAX_NODES)
 		px_refuse(job, PX_BAD_REQUEST, "max_nodes must be from 0 to %d", MAX_NODES);
@@ -118,7 +105,7 @@ run(void *subject)
 
 		own[0] = px_limited_selector(job, one->question.selector);
 		own[1].text = one->question.is_empty ? "empty" : px_range_text(job, one->question.range);
-		own[2].text = one->ids ? px_json_text(job, one->ids).data : NULL;
+		own[2].text = one->ids;
 		own[3].bytes = one->pprof;
 		if (one->question.is_empty || one->pprof.data)
 			continue;
