@@ -7,10 +7,9 @@ import { Agent } from "./lib/agent.js";
 import { withGateway } from "./lib/gateway.js";
 import { ebpfInterval, encode, EXPORT, OTLP, PROTOBUF, request } from "./lib/otlp.js";
 import { field } from "./lib/protobuf.js";
-import { fixture } from "./lib/store.js";
+import { fixture, Store } from "./lib/store.js";
 
 /** @import { Call, Gateway } from "./lib/gateway.js" */
-/** @import { Store } from "./lib/store.js" */
 
 const JSON_TYPE = { "content-type": "application/json" };
 const GZIP = { "content-encoding": "gzip" };
@@ -111,13 +110,16 @@ test("a failure has the status that tells whether to send again", () =>
     assert.match(JSON.parse(old.text).message, /layout 1\.7/);
     assert.equal((await post(gateway, json, { headers: { "content-type": "text/xml" } })).status, 415);
     assert.equal((await post(gateway, json, { token: null })).status, 401);
-    assert.equal((await overGrpc(gateway, encode(json), "wrong")).code, "UNAUTHENTICATED");
+    assert.equal((await overGrpc(gateway, encode(json), "wrong")).code, "PERMISSION_DENIED");
     const large = Buffer.alloc(3 << 20);
     assert.equal((await post(gateway, gzipSync(large), { headers: GZIP })).status, 413);
     assert.equal((await overGrpc(gateway, large)).code, "RESOURCE_EXHAUSTED");
     assert.deepEqual(await stored(store), []);
 
-    await store.rows("DROP EXTENSION profilex CASCADE");
+    const server = new Store("postgres");
+    await server.rows(`ALTER DATABASE ${store.database} ALLOW_CONNECTIONS false`);
+    await server.rows("SELECT pg_terminate_backend(pid, 30000) FROM pg_stat_activity WHERE datname = $1",
+      [store.database]);
     const down = await post(gateway, json);
     assert.deepEqual([down.status, down.headers["retry-after"]], [503, "1"]);
     assert.equal((await overGrpc(gateway, encode(json))).code, "UNAVAILABLE");
