@@ -96,10 +96,19 @@ test("older layouts, and requests that fit two, are refused by name", async () =
     [[holding(field(2, [field(2, 1), field(3, 1), field(4, 1)])), links], /could be 1\.9 or 1\.10/],
     [[holding(field(2, [field(3, "\x01")]), field(2, [field(4, "\x01")])), links], /could be 1\.9/],
     [[whole, whole], /several dictionaries/],
+    [[Buffer.from(JSON.stringify(one([])))], /OTLP as a JSON file/],
   ]))
     await assert.rejects(eventsOf(Buffer.concat(parts)), { code: "0A000", message });
   await assert.rejects(eventsOf(encode(one([{ stack: ["a"], values: [1, 2], times: [0] }]))),
     { code: "22P03", detail: /unequal numbers/ });
+});
+
+test("a request is not taken for JSON when its sizes are a brace and a quote", async () => {
+  const json = request([of("x".repeat(14), [{ samples: [{ stack: ["a"], values: Array(40).fill(1) }] }])]);
+  const { values } = json.resourceProfiles[0].scopeProfiles[0].profiles[0].samples[0];
+  while (values.length > 0 && encode(json)[1] !== 0x7b) values.pop();
+  assert.equal(encode(json).toString("latin1", 0, 4), '\n{\n"');
+  assert.equal(await stacksOf(encode(json)), `a ${values.length}\n`);
 });
 
 test("a sample keeps its time, thread, labels, link and build id", async () => {

@@ -24,6 +24,7 @@ enum
 	HEAP_SNAPSHOT,
 	OLD_CPUPROFILE,
 	STACKPROF,
+	OTLP,
 	UNDECIDED,
 };
 
@@ -38,6 +39,7 @@ static const px_json_rule rules[] = {
 	{DOCUMENT, "libs", PX_JSON_ANY, GECKO},
 	{DOCUMENT, "threads", PX_JSON_ANY, ELEMENT},
 	{DOCUMENT, "gc_samples", PX_JSON_ANY, STACKPROF},
+	{DOCUMENT, "resourceProfiles", PX_JSON_ANY, OTLP},
 	{DOCUMENT, NULL, PX_JSON_ANY, ELEMENT},
 	{ELEMENT, NULL, PX_JSON_ANY, ELEMENT},
 	{ELEMENT, "callFrame", PX_JSON_ANY, CPUPROFILE},
@@ -64,6 +66,9 @@ static const struct
 	[HEAP_SNAPSHOT] = {NULL, "V8 heap snapshot", SNAPSHOT_HINT},
 	[OLD_CPUPROFILE] = {NULL, "V8 CPU profile in the old layout", PX_SPEEDSCOPE_HINT},
 	[STACKPROF] = {NULL, "stackprof profile", PX_SPEEDSCOPE_HINT},
+	[OTLP] =
+		{NULL, "OTLP as a JSON file",
+		 "Post each request to the gateway's /v1development/profiles, or save it as protobuf."},
 };
 
 typedef struct detector
@@ -89,7 +94,8 @@ finish(px_json_walk *walk, int place)
 	walk->is_done = place == DOCUMENT;
 }
 
-/* Collapsed stacks may start with "{main}" or "[unknown]". */
+/* Collapsed stacks may start with "{main}" or "[unknown]", and protobuf with a line end and
+ * anything. */
 static bool
 starts_like_json(px_text text)
 {
@@ -97,7 +103,7 @@ starts_like_json(px_text text)
 
 	text = px_text_body(text);
 	text.size = text.size < PX_BYTES_TO_DETECT ? text.size : PX_BYTES_TO_DETECT;
-	if (text.size == 0)
+	if (text.size == 0 || !px_starts_as_text(text))
 		return false;
 	next = px_trim_start(px_text_from(text, 1));
 	return next.size > 0 && ((text.data[0] == '{' && next.data[0] == '"') ||
