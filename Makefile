@@ -21,8 +21,8 @@
 #
 # For a release: make freeze, make dist, make deb, make test-install [ONLY=PARTS].
 #
-# And for development: make unit, make fuzz, make test-gateway-sanitized, make lint,
-# make format.
+# And for development: make unit, make fuzz, make test-gateway-sanitized,
+# make test-panels, make lint, make format.
 
 EXTENSION = profilex
 EXTVERSION := $(shell sed -n "s/^default_version = '\(.*\)'/\1/p" $(EXTENSION).control)

@@ -17,7 +17,10 @@ export default [
     },
   },
   { files: ["**/*.{js,cjs}"], ignores: ["src/web/**"], languageOptions: { globals: globals.node } },
-  { files: ["src/web/**/*.js", "test/e2e/**/*.js"], languageOptions: { globals: globals.browser } },
+  {
+    files: ["src/web/**/*.js", "test/{e2e,panels}/**/*.js"],
+    languageOptions: { globals: globals.browser },
+  },
   {
     files: ["**/*.css"],
     language: "css/css",

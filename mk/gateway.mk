@@ -18,7 +18,7 @@ build/gateway/schema.graphql.inc: src/gateway/protocols/skywalking/schema.graphq
 
 SANITIZED_GATEWAY = build/sanitized/bin/profilex-gateway
 
-.PHONY: serve demo-cluster sanitized-gateway test-gateway-sanitized
+.PHONY: serve demo-cluster sanitized-gateway test-gateway-sanitized test-panels
 
 serve:
 	@scripts/install-deps build
@@ -36,3 +36,9 @@ test-gateway-sanitized:
 	@scripts/install-deps build test
 	@$(MAKE) -s sanitized-gateway
 	@PROFILEX_GATEWAY=$(CURDIR)/$(SANITIZED_GATEWAY) $(MAKE) -s test ONLY='test/e2e/gateway_*'
+
+# Grafana's flame graph and Perses's plugin, on the gateway's answers.
+test-panels:
+	@scripts/install-deps build test
+	@cd test/panels && npm ci --ignore-scripts --legacy-peer-deps --no-audit --no-fund
+	@scripts/with-server -c fsync=off node --test test/panels/panels.test.js

@@ -301,6 +301,16 @@ test("spans and traces, as pprof and JFR name them, and Go's cut for its compile
     const diff = (await call("Diff", { left, right: { ...SHOP, spanSelector: [span] } }))
       .flamegraph;
     assert.deepEqual([diff.leftTicks, diff.rightTicks], [21, 3]);
+    for (const nothing of [
+      { stackTraceSelector: { callSite: [{ name: "a" }] } },
+      { labelSelector: '{service_name="nobody"}' },
+      { profileTypeID: "a:b:c::" },
+    ]) {
+      const side = { ...left, ...nothing };
+      assert.deepEqual(leaves(await call("SelectMergeStacktraces", side)), []);
+      assert.deepEqual((await call("SelectMergeProfile", side)).sample, []);
+      assert.equal((await call("Diff", { left: side, right: side })).flamegraph.total, 0);
+    }
 
     const cut = await post(gateway, "SelectMergeProfile", {
       ...SHOP,
