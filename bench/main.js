@@ -9,6 +9,7 @@ import { benchmarks as heap } from "./groups/heap.js";
 import { benchmarks as memory } from "./groups/memory.js";
 import { benchmarks as merge } from "./groups/merge.js";
 import { benchmarks as otlp } from "./groups/otlp.js";
+import { benchmarks as packing } from "./groups/packing.js";
 import { benchmarks as parse } from "./groups/parse.js";
 import { benchmarks as rollups } from "./groups/rollups.js";
 import { benchmarks as regressions } from "./groups/regressions.js";
@@ -35,6 +36,7 @@ const benchmarks = {
   ...store,
   ...rollups,
   ...selectors,
+  ...packing,
   ...upkeep,
   ...regressions,
   ...sizing,

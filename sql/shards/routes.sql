@@ -27,14 +27,14 @@ BEGIN ATOMIC
 		profilex.register_instance,
 
 		_profilex.merge_recordings, _profilex.series_sums, _profilex.list_choices,
-		profilex.select_recordings, profilex.delete_recordings, _profilex.has_label,
+		_profilex.stored_recordings, profilex.delete_recordings, _profilex.has_label,
 		profilex.list_services, profilex.list_instances,
 		_profilex.timeline_sums, profilex.service_span,
 
 		profilex.set_retention, profilex.pin_baseline, profilex.baseline,
 
 		_profilex.services_to_maintain, _profilex.pending_hours, _profilex.plan_steps,
-		_profilex.run_step, profilex.backlog,
+		_profilex.run_step, _profilex.tend_dictionaries, profilex.backlog,
 
 		profilex.create_task, profilex.list_tasks, profilex.task_status, profilex.task_log,
 		profilex.analyze_task, profilex.task_profile,

@@ -93,6 +93,7 @@ BEGIN
 		EXECUTE ddl;
 	END LOOP;
 	PERFORM _profilex.secure_relation(relation) FROM unnest(missing) relation;
+	PERFORM _profilex.enable_packing();
 END
 $$;
 COMMENT ON FUNCTION profilex.create_store IS

@@ -38,6 +38,7 @@ BEGIN
 		RETURN QUERY SELECT 'update the catalogue', labels, at, row_ids
 			WHERE _profilex.sees_catalogue()
 				AND (isfinite(kept_from) OR _profilex.uncatalogued(service, 1) <> '{}');
+		RETURN QUERY SELECT 'pack the recordings', labels, at, row_ids WHERE _profilex.can_pack();
 	END CASE;
 	RETURN QUERY SELECT 'delete the expired data', labels, at, row_ids
 		WHERE stage = 'first' AND isfinite(kept_from) OR hour < kept_from;
@@ -72,6 +73,8 @@ BEGIN
 			PERFORM _profilex.roll_up_hours(service, labels, at, row_ids);
 		WHEN 'update the catalogue' THEN
 			has_more := _profilex.update_catalogue(service);
+		WHEN 'pack the recordings' THEN
+			has_more := _profilex.pack_readable(service, _profilex.next_batch(service)) > 0 IS TRUE;
 		WHEN 'delete the expired data' THEN
 			has_more := _profilex.expire_some(service);
 		END CASE;
@@ -178,7 +181,8 @@ BEGIN
 		CALL _profilex.run_stage(service, 'last', NULL, is_disk_full);
 	END LOOP;
 	PERFORM _profilex.require_all_shards();
+	PERFORM _profilex.tend_dictionaries();
 END
 $$;
 COMMENT ON PROCEDURE profilex.maintain IS
-	'rolls up the hours and days that have ended, and deletes what has expired; it commits';
+	'rolls up the hours and days that have ended, packs, and deletes what has expired; it commits';

@@ -85,7 +85,8 @@ CREATE FUNCTION _profilex.scan_each(on_profiles text[], on_rollups text[]) RETUR
 	LANGUAGE plpgsql IMMUTABLE STRICT PARALLEL SAFE SET search_path = pg_catalog, pg_temp
 AS $$
 DECLARE
-	shared constant text := 'SELECT %s AS scan, service, labels, started_at, is_rolled_up, profile';
+	shared constant text := 'SELECT %s AS scan, service, labels, started_at, is_rolled_up, '
+		'profile::profilex.profile';
 	of_profiles constant text := shared
 		|| ', instance, profile_id, task_id, rollup_key, false AS is_day FROM profilex.profiles';
 	of_rollups constant text := shared || ', NULL::text COLLATE "C", NULL::bigint, '

@@ -4,6 +4,8 @@ CREATE SCHEMA _profilex;
 COMMENT ON SCHEMA _profilex IS 'the internals of profilex, which any release may change';
 GRANT USAGE ON SCHEMA _profilex TO PUBLIC;
 
+-- Here follows sql/stored_type.sql.
+
 -- The internals leave the schema profilex, but for those that stores and the two programs name.
 SELECT _profilex_retired.retire('profilex.' || proname) FROM pg_catalog.pg_proc
 WHERE pronamespace = 'profilex'::pg_catalog.regnamespace

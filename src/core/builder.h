@@ -49,6 +49,7 @@ typedef struct px_builder
 	px_dict contexts; /* see stored/context_section.h */
 	px_buffer scratch;
 	px_packer packer;
+	struct px_dictionary_import *imported; /* of the last thin value that was added */
 } px_builder;
 
 extern px_builder *px_builder_create(px_arena *arena, bool has_samples);

@@ -41,3 +41,25 @@ px_import_frame(px_importer *importer, uint32_t frame, uint32_t name)
 	content.file = import_name(importer, content.file);
 	importer->frame_ids[frame] = px_builder_frame(importer->builder, &content);
 }
+
+uint32_t *
+px_import_table(px_importer *importer, uint32_t number)
+{
+	px_table_reader table;
+	uint32_t *nodes;
+
+	px_profile_table(importer->profile, number, &table);
+	px_spend(importer->profile->arena->host, table.unread.nodes, PX_PRICE_LOOKUP);
+	px_spend(importer->profile->arena->host, table.unread.stacks, PX_PRICE_ROW);
+	nodes = px_alloc(importer->profile->arena, table.unread.stacks, sizeof(uint32_t));
+	for (uint32_t place = 0; px_next_path(&table); place++)
+	{
+		uint32_t node = table.path[table.shared].node;
+		px_step *last = &table.path[table.depth];
+
+		for (px_step *step = &table.path[table.shared + 1]; step <= last; step++)
+			step->node = node = px_import_step(importer, node, step);
+		nodes[place] = node;
+	}
+	return nodes;
+}

@@ -22,6 +22,9 @@ extern px_importer px_import_start(px_builder *builder, px_profile *profile);
  */
 extern void px_import_frame(px_importer *importer, uint32_t frame, uint32_t name);
 
+/* The node that each of a table's stacks is in the builder.  They are in the profile's arena. */
+extern uint32_t *px_import_table(px_importer *importer, uint32_t number);
+
 /* The child of "parent", in the builder's tree, that a stored step leads to. */
 PX_INLINE uint32_t
 px_import_step(px_importer *importer, uint32_t parent, const px_step *step)

@@ -2,31 +2,9 @@
 #include "core/merge.h"
 
 #include "core/import.h"
+#include "core/thin.h"
 
-/* The node that each of the table's stacks is in the merge. */
-static uint32_t *
-import_table(px_importer *importer, uint32_t number)
-{
-	px_table_reader table;
-	uint32_t *nodes;
-
-	px_profile_table(importer->profile, number, &table);
-	px_spend(importer->profile->arena->host, table.unread.nodes, PX_PRICE_LOOKUP);
-	px_spend(importer->profile->arena->host, table.unread.stacks, PX_PRICE_ROW);
-	nodes = px_alloc(importer->profile->arena, table.unread.stacks, sizeof(uint32_t));
-	for (uint32_t place = 0; px_next_path(&table); place++)
-	{
-		uint32_t node = table.path[table.shared].node;
-		px_step *last = &table.path[table.depth];
-
-		for (px_step *step = &table.path[table.shared + 1]; step <= last; step++)
-			step->node = node = px_import_step(importer, node, step);
-		nodes[place] = node;
-	}
-	return nodes;
-}
-
-/* "tables" has what import_table gave for each, or NULL so far. */
+/* "tables" has what px_import_table gave for each, or NULL so far. */
 static void
 add_series(px_importer *importer, uint32_t from, uint32_t **tables)
 {
@@ -41,7 +19,7 @@ add_series(px_importer *importer, uint32_t from, uint32_t **tables)
 	px_series_add_recordings(host, target, source);
 	px_profile_weights(profile, from, &stacks);
 	if (tables[stacks.table] == NULL)
-		tables[stacks.table] = import_table(importer, stacks.table);
+		tables[stacks.table] = px_import_table(importer, stacks.table);
 	while (px_next_weight(&stacks))
 		px_builder_add_stack(merged, to, tables[stacks.table][stacks.place], stacks.samples,
 							 stacks.weight);
@@ -98,18 +76,27 @@ pay_for_merging(px_profile *profile)
 		px_spend(host, profile->summary.series[i].stack_count, PX_PRICE_ROW);
 }
 
-void
-px_merge_add_event(px_builder *merged, px_profile *profile, const px_text *event)
+static void
+add_whole(px_builder *merged, px_profile *profile, const px_text *event)
 {
 	px_importer importer = px_import_start(merged, profile);
 	uint32_t **tables =
 		px_alloc_zeroed(profile->arena, profile->summary.series_count, sizeof(uint32_t *));
 
 	pay_for_merging(profile);
-	add_summary(merged->arena->host, &merged->summary, &profile->summary);
 	for (uint32_t series = 0; series < profile->summary.series_count; series++)
 		if (px_series_belongs_to(&profile->summary.series[series], event))
 			add_series(&importer, series, tables);
+}
+
+void
+px_merge_add_event(px_builder *merged, px_profile *profile, const px_text *event)
+{
+	add_summary(merged->arena->host, &merged->summary, &profile->summary);
+	if (px_is_thin(profile))
+		px_add_thin_series(merged, profile, event);
+	else
+		add_whole(merged, profile, event);
 }
 
 px_builder *

@@ -11,9 +11,31 @@ typedef struct stack_sums
 	uint64_t weight;
 } stack_sums;
 
-static px_cursor
-section(const px_profile *profile, px_section_type type, uint32_t number)
+const px_container *
+px_profile_whole(px_profile *profile)
 {
+	px_source source;
+	px_summary summary;
+
+	if (!profile->container.source.is_thin)
+		return &profile->container;
+	source = px_source_of(profile->write_whole(profile));
+	source.was_validated = true;
+	px_container_open(&profile->container, profile->arena, &source);
+
+	/* Callers may point into the summary, of which only the tables' sizes can have changed. */
+	px_read_summary(profile->arena,
+					px_container_section(&profile->container, PX_SECTION_SUMMARY, 0), &summary);
+	for (uint32_t i = 0; i < summary.series_count; i++)
+		profile->summary.series[i].node_count = summary.series[i].node_count;
+	return &profile->container;
+}
+
+static px_cursor
+section(px_profile *profile, px_section_type type, uint32_t number)
+{
+	if (type != PX_SECTION_SUMMARY && type != PX_SECTION_CONTEXTS && type != PX_SECTION_SAMPLES)
+		px_profile_whole(profile);
 	if (profile->container.version == 1)
 		return px_form1_section(&profile->container, &profile->summary, type, number);
 	return px_container_section(&profile->container, type, number);

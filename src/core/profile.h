@@ -25,6 +25,10 @@ typedef struct px_profile
 	px_frames frames;
 	px_contexts contexts;
 	px_cursor *tables; /* by number; "input" is NULL until one is fetched */
+
+	/* While the value is thin.  See thin.h. */
+	px_bytes (*write_whole)(struct px_profile *profile);
+	struct px_dictionary *(*find_dictionary)(uint64_t id);
 } px_profile;
 
 /*
@@ -44,6 +48,9 @@ typedef struct px_stack_reader
 } px_stack_reader;
 
 extern px_profile *px_profile_open(px_arena *arena, const px_source *source);
+
+/* This makes a thin value whole, as does whatever asks for its names, frames or stacks. */
+extern const px_container *px_profile_whole(px_profile *profile);
 
 extern const px_strings *px_profile_names(px_profile *profile);
 extern const px_frames *px_profile_frames(px_profile *profile);

@@ -146,10 +146,11 @@ px_bytes
 px_write_moved(px_profile *profile, int64_t started_us)
 {
 	px_buffer section = {profile->arena};
+	const px_container *whole = px_profile_whole(profile);
 	px_summary summary = profile->summary;
 
 	px_recording_move(profile->arena->host, &summary, started_us);
 	check_times(profile, &summary);
 	px_write_summary(&section, &summary);
-	return px_container_replace(&profile->container, PX_SECTION_SUMMARY, px_buffer_bytes(&section));
+	return px_container_replace(whole, PX_SECTION_SUMMARY, px_buffer_bytes(&section));
 }

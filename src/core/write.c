@@ -226,7 +226,7 @@ add_section(px_container_writer *container, px_section_type type, px_buffer *con
 }
 
 px_bytes
-px_write_profile(px_arena *arena, const px_builder *builder)
+px_write_with_samples(px_arena *arena, const px_builder *builder, const px_container *samples)
 {
 	px_arena scratch = {arena->host};
 	writer write = {
@@ -252,10 +252,18 @@ px_write_profile(px_arena *arena, const px_builder *builder)
 	add_section(&write.container, PX_SECTION_FRAMES, &frames);
 	for (uint32_t i = 0; i < write.tables.count; i++)
 		write_table(&write, i);
-	if (write.summary.has_samples)
+	if (samples)
+		px_container_copy_samples(&write.container, samples);
+	else if (write.summary.has_samples)
 		write_single_samples(&write);
 	for (uint32_t i = 0; i < write.summary.series_count; i++)
 		write_weights(&write, i);
 	px_arena_reset(&scratch);
 	return px_container_finish(&write.container, PX_FORMAT_VERSION);
+}
+
+px_bytes
+px_write_profile(px_arena *arena, const px_builder *builder)
+{
+	return px_write_with_samples(arena, builder, NULL);
 }

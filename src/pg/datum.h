@@ -3,19 +3,9 @@
 #define PX_PG_DATUM_H
 
 #include "core/profile.h"
-#include "pg/host.h"
-
-/* How much of a value the caller will read, which decides how it is fetched from TOAST. */
-typedef enum px_extent
-{
-	PX_READ_SUMMARY,
-	PX_READ_PARTS,
-} px_extent;
+#include "pg/source.h"
 
 extern px_profile *px_open_datum(px_scope *scope, Datum value, px_extent extent);
-
-/* The contents of a bytea or a text, detoasted into the current context. */
-extern px_bytes px_datum_bytes(Datum value);
 
 /* These allocate in the current context.  The first makes a bytea or a profile. */
 extern Datum px_bytes_datum(px_bytes bytes);

@@ -146,9 +146,9 @@ put_counts(px_rows *rows, const px_series *series)
 /* The recording counts once, in a row that stands for all its groups. */
 static void
 put_series(px_rows *rows, row_groups *groups, px_profile *profile, uint32 series,
-		   px_matcher *matcher)
+		   px_stack_filter *filter)
 {
-	px_group_total *totals = px_weigh_groups(profile, series, matcher, groups->grouping);
+	px_group_total *totals = px_weigh_groups(profile, series, filter, groups->grouping);
 	bool is_one_group = groups->open_count == 0 && groups->grouping.count == 1;
 	Datum key = px_bytes_datum(px_series_key(profile->arena, &profile->summary, series));
 
@@ -185,7 +185,7 @@ PX_FUNCTION(profilex_selected_totals)
 	row_groups groups = {.grouping.count = 1};
 	px_profile *profile;
 	px_verdict verdict = px_judge_recording(fcinfo, &upload, rows->scope, &profile);
-	px_matcher *matcher = NULL;
+	px_stack_filter filter = {pattern, granularity};
 
 	if (!verdict.counts || PG_ARGISNULL(PX_PROFILE_ARGUMENT))
 		return px_rows_end(rows);
@@ -195,11 +195,9 @@ PX_FUNCTION(profilex_selected_totals)
 	sort_out_keys(&groups, &upload, profile, keys, key_count);
 	if (verdict.contexts || groups.open_count > 0)
 		group_contexts(&groups, profile, verdict.contexts);
-	if (pattern)
-		matcher = px_matcher_create(profile, pattern, granularity);
 	for (uint32 i = 0; i < profile->summary.series_count; i++)
 		if (px_series_belongs_to(&profile->summary.series[i], event))
-			put_series(rows, &groups, profile, i, matcher);
+			put_series(rows, &groups, profile, i, &filter);
 	return px_rows_end(rows);
 }
 

@@ -8,6 +8,7 @@
 #include "formats/parse.h"
 #include "pg/arguments.h"
 #include "pg/datum.h"
+#include "pg/deferred.h"
 #include "pg/type.h"
 
 static void
@@ -54,10 +55,10 @@ PX_FUNCTION(profilex_in)
 	return px_accept_profile(px_datum_bytes(DirectFunctionCall1(byteain, PG_GETARG_DATUM(0))));
 }
 
-/* Always hex, whatever bytea_output says. */
+/* Always hex, whatever bytea_output says.  This and send serve stored_profile too. */
 PX_FUNCTION(profilex_out)
 {
-	px_bytes bytes = px_datum_bytes(PG_GETARG_DATUM(0));
+	px_bytes bytes = px_datum_bytes(px_as_profile(PG_GETARG_DATUM(0)));
 	char *text = palloc(2 + 2 * bytes.size + 1);
 
 	text[0] = '\\';
@@ -78,7 +79,7 @@ PX_FUNCTION(profilex_recv)
 
 PX_FUNCTION(profilex_send)
 {
-	PG_RETURN_BYTEA_P(PG_GETARG_BYTEA_P_COPY(0));
+	PG_RETURN_BYTEA_P(DatumGetByteaPCopy(px_as_profile(PG_GETARG_DATUM(0))));
 }
 
 PX_FUNCTION(profilex_from_bytea)

@@ -2,13 +2,19 @@
 #include "core/stored/container.h"
 
 #define MAGIC PX_TEXT("\x89PXP")
-#define HEADER_SIZE 12
+#define THIN_FIELD 6
 #define ENTRY_SIZE 8
 
 bool
 px_has_stored_magic(px_bytes bytes)
 {
 	return px_text_starts_with(px_as_text(bytes), MAGIC);
+}
+
+bool
+px_has_thin_header(px_bytes bytes)
+{
+	return bytes.size >= PX_HEADER_SIZE && bytes.data[THIN_FIELD] == 1;
 }
 
 /* The range must lie within the value. */
@@ -33,7 +39,7 @@ static uint32_t
 read_header(px_container *container)
 {
 	size_t size = container->source.size;
-	px_cursor header = fetch(container, 0, size < HEADER_SIZE ? size : HEADER_SIZE);
+	px_cursor header = fetch(container, 0, size < PX_HEADER_SIZE ? size : PX_HEADER_SIZE);
 	uint64_t version;
 	uint64_t count;
 
@@ -46,11 +52,11 @@ read_header(px_container *container)
 				"The value has version %" PRIu64 "; this release reads 1 to %d.", version,
 				PX_FORMAT_VERSION);
 	container->version = version;
-	if (px_read_little_endian(&header, 2) != 0)
+	if (px_read_little_endian(&header, 2) != container->source.is_thin)
 		px_malformed(header.input, header.at - 2, "a reserved field is not zero");
 	count = px_read_little_endian(&header, 4);
-	if (count > (size - HEADER_SIZE) / ENTRY_SIZE)
-		px_cut_short(header.input, header.at, count * ENTRY_SIZE, size - HEADER_SIZE);
+	if (count > (size - PX_HEADER_SIZE) / ENTRY_SIZE)
+		px_cut_short(header.input, header.at, count * ENTRY_SIZE, size - PX_HEADER_SIZE);
 	return count;
 }
 
@@ -71,8 +77,8 @@ px_container_open(px_container *container, px_arena *arena, const px_source *sou
 					 PX_MAX_STORED_BYTES);
 	*container = (px_container){.arena = arena, .source = *source};
 	count = read_header(container);
-	directory = fetch(container, HEADER_SIZE, (size_t) count * ENTRY_SIZE);
-	offset = HEADER_SIZE + px_left(&directory);
+	directory = fetch(container, PX_HEADER_SIZE, (size_t) count * ENTRY_SIZE);
+	offset = PX_HEADER_SIZE + px_left(&directory);
 	container->sections = px_alloc(arena, count, sizeof(px_section));
 	container->section_count = count;
 	for (uint32_t i = 0; i < count; i++)
@@ -116,7 +122,7 @@ px_container_section(const px_container *container, px_section_type type, uint32
 		else
 			high = middle;
 	}
-	directory = fetch(container, HEADER_SIZE, 0);
+	directory = fetch(container, PX_HEADER_SIZE, 0);
 	px_malformed(directory.input, directory.at, "section %d, number %u, is missing", type, number);
 }
 
@@ -128,7 +134,7 @@ px_container_end_section(px_container_writer *writer, px_section_type type, uint
 	px_put_fixed(&writer->directory, writer->body.size - writer->section_start, 4);
 	writer->section_start = writer->body.size;
 	px_check_ceiling(writer->body.arena->host, "size of stored profile in bytes",
-					 HEADER_SIZE + writer->directory.size + writer->body.size, PX_MAX_STORED_BYTES);
+					 PX_HEADER_SIZE + writer->directory.size + writer->body.size, PX_MAX_STORED_BYTES);
 }
 
 px_bytes
@@ -136,16 +142,32 @@ px_container_finish(px_container_writer *writer, uint16_t version)
 {
 	px_buffer value = {writer->body.arena};
 
-	px_buffer_room(&value, HEADER_SIZE + writer->directory.size + writer->body.size);
+	px_buffer_room(&value, PX_HEADER_SIZE + writer->directory.size + writer->body.size);
 	px_put_text(&value, MAGIC);
 	px_put_fixed(&value, version, 2);
-	px_put_fixed(&value, 0, 2);
+	px_put_fixed(&value, writer->is_thin, 2);
 	px_put_fixed(&value, writer->directory.size / ENTRY_SIZE, 4);
 	px_put_text(&value, px_buffer_text(&writer->directory));
 	px_put_text(&value, px_buffer_text(&writer->body));
 	px_buffer_free(&writer->directory);
 	px_buffer_free(&writer->body);
 	return px_buffer_bytes(&value);
+}
+
+void
+px_container_copy_samples(px_container_writer *writer, const px_container *from)
+{
+	for (uint32_t i = 0; i < from->section_count; i++)
+	{
+		const px_section *section = &from->sections[i];
+
+		px_poll(from->arena->host);
+		if (section->type != PX_SECTION_CONTEXTS && section->type != PX_SECTION_SAMPLES)
+			continue;
+		px_put_text(&writer->body,
+					px_as_text(fetch(from, section->offset, section->size).input->bytes));
+		px_container_end_section(writer, section->type, section->number);
+	}
 }
 
 px_bytes

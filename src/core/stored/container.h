@@ -3,7 +3,7 @@
  *
  *	 0	magic		4 bytes, 89 'P' 'X' 'P'
  *	 4	version		u16
- *	 6	reserved	u16, zero
+ *	 6	is thin		u16, zero in any value that leaves the server
  *	 8	count		u32, of sections
  *	12	directory	for each section: type u16, number u16, size u32
  *		sections	end to end, in the order of the directory
@@ -21,6 +21,7 @@
 #include "core/base/cursor.h"
 
 #define PX_FORMAT_VERSION 2
+#define PX_HEADER_SIZE 12
 
 /* So that a row with a value can always be dumped as text. */
 #define PX_MAX_STORED_BYTES ((size_t) 256 << 20)
@@ -34,6 +35,7 @@ typedef enum px_section_type
 	PX_SECTION_CONTEXTS = 5,
 	PX_SECTION_SAMPLES = 6, /* one for each series */
 	PX_SECTION_WEIGHTS = 7, /* one for each series */
+	PX_SECTION_DICTIONARY = 8, /* the last of a thin value */
 } px_section_type;
 
 typedef struct px_section
@@ -56,6 +58,7 @@ typedef struct px_source
 
 	/* It was validated on its way in, so a fault in it is damage and not bad input. */
 	bool was_validated;
+	bool is_thin; /* or else a thin value is refused */
 } px_source;
 
 typedef struct px_container
@@ -73,9 +76,14 @@ typedef struct px_container_writer
 	px_buffer directory;
 	px_buffer body;
 	size_t section_start;
+	bool is_thin;
 } px_container_writer;
 
 extern bool px_has_stored_magic(px_bytes bytes);
+
+/* Of the first PX_HEADER_SIZE bytes of a stored value. */
+extern bool px_has_thin_header(px_bytes bytes);
+
 extern void px_container_open(px_container *container, px_arena *arena, const px_source *source);
 
 /* Fetches a section, which must be there. */
@@ -86,6 +94,9 @@ extern px_cursor px_container_section(const px_container *container, px_section_
 extern void px_container_end_section(px_container_writer *writer, px_section_type type,
 									 uint32_t number);
 extern px_bytes px_container_finish(px_container_writer *writer, uint16_t version);
+
+/* Appends the contexts and the samples that another value has. */
+extern void px_container_copy_samples(px_container_writer *writer, const px_container *from);
 
 /* A copy of the value in its own version, with new content in the section of this type. */
 extern px_bytes px_container_replace(const px_container *container, px_section_type type,

@@ -2,6 +2,8 @@
  */
 #include "core/views/groups.h"
 
+#include "core/views/thin_match.h"
+
 /* Of one key in one recording. */
 #define MAX_LISTED_VALUES 1000
 
@@ -62,26 +64,57 @@ add_to(px_host *host, px_group_total *total, int64_t samples, int64_t weight)
 	total->weight = px_add(host, total->weight, weight);
 }
 
-/* Says for each stack whether it matches, and adds up those that do. */
-static bool *
-match_stacks(px_profile *profile, uint32_t series, px_matcher *matcher, px_group_total *total)
+static void
+match_thin_stacks(px_profile *profile, uint32_t series, const px_stack_filter *filter,
+				  bool *matches, px_group_total *total)
 {
-	bool *matches =
-		px_alloc(profile->arena, profile->summary.series[series].stack_count, sizeof(bool));
-	px_stack_reader stack;
+	px_dictionary *dictionary = px_thin_dictionary(profile);
+	px_dictionary_matcher *matcher =
+		px_dictionary_matcher_for(dictionary, filter->pattern, filter->granularity);
+	px_weight_reader stack;
 
-	px_profile_stacks(profile, series, &stack);
-	for (uint32_t i = 0; px_next_stack(&stack); i++)
+	px_thin_weights(profile, dictionary, series, &stack);
+	for (uint32_t i = 0; px_next_weight(&stack); i++)
 	{
-		matches[i] = px_outermost_match(matcher, &stack) > 0;
+		matches[i] = px_dictionary_stack_matches(matcher, stack.place);
 		if (matches[i])
 			add_to(profile->arena->host, total, stack.samples, stack.weight);
 	}
+}
+
+static void
+match_whole_stacks(px_profile *profile, uint32_t series, px_stack_filter *filter, bool *matches,
+				   px_group_total *total)
+{
+	px_stack_reader stack;
+
+	if (filter->matcher == NULL)
+		filter->matcher = px_matcher_create(profile, filter->pattern, filter->granularity);
+	px_profile_stacks(profile, series, &stack);
+	for (uint32_t i = 0; px_next_stack(&stack); i++)
+	{
+		matches[i] = px_outermost_match(filter->matcher, &stack) > 0;
+		if (matches[i])
+			add_to(profile->arena->host, total, stack.samples, stack.weight);
+	}
+}
+
+/* Says for each stack whether it matches, and adds up those that do. */
+static bool *
+match_stacks(px_profile *profile, uint32_t series, px_stack_filter *filter, px_group_total *total)
+{
+	bool *matches =
+		px_alloc(profile->arena, profile->summary.series[series].stack_count, sizeof(bool));
+
+	if (px_is_thin(profile))
+		match_thin_stacks(profile, series, filter, matches, total);
+	else
+		match_whole_stacks(profile, series, filter, matches, total);
 	return matches;
 }
 
 px_group_total *
-px_weigh_groups(px_profile *profile, uint32_t series, px_matcher *matcher, px_grouping groups)
+px_weigh_groups(px_profile *profile, uint32_t series, px_stack_filter *filter, px_grouping groups)
 {
 	px_group_total *totals = px_alloc_zeroed(profile->arena, groups.count, sizeof(px_group_total));
 	px_group_total whole = {.has_samples = true};
@@ -89,8 +122,8 @@ px_weigh_groups(px_profile *profile, uint32_t series, px_matcher *matcher, px_gr
 	px_sample_reader rows;
 	px_sample sample;
 
-	if (matcher)
-		matches = match_stacks(profile, series, matcher, &whole);
+	if (filter->pattern)
+		matches = match_stacks(profile, series, filter, &whole);
 	else
 		add_to(profile->arena->host, &whole, profile->summary.series[series].samples,
 			   profile->summary.series[series].weight);

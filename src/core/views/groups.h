@@ -12,6 +12,14 @@ typedef struct px_grouping
 	uint32_t count;
 } px_grouping;
 
+/* For one profile. */
+typedef struct px_stack_filter
+{
+	const px_pattern *pattern; /* NULL lets every stack pass */
+	px_granularity granularity;
+	px_matcher *matcher; /* starts as NULL */
+} px_stack_filter;
+
 typedef struct px_group_total
 {
 	bool has_samples; /* whether or not they match the pattern */
@@ -25,8 +33,8 @@ typedef struct px_group_total
  */
 extern px_text px_context_value(px_arena *arena, const px_context *context, px_text key);
 
-/* One series' totals for each group, of the stacks that match if there is a matcher. */
-extern px_group_total *px_weigh_groups(px_profile *profile, uint32_t series, px_matcher *matcher,
+/* One series' totals for each group, of the stacks that pass. */
+extern px_group_total *px_weigh_groups(px_profile *profile, uint32_t series, px_stack_filter *filter,
 									   px_grouping groups);
 
 /*

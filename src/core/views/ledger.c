@@ -66,7 +66,7 @@ px_read_shares(px_arena *arena, const px_run *run, px_granularity granularity, p
 	px_selection reopened = run->selection;
 
 	/* A profile keeps what it decodes, so the work is done on one that can be dropped. */
-	reopened.profile = px_profile_open(&scratch, &run->selection.profile->container.source);
+	reopened.profile = px_profile_open(&scratch, &px_profile_whole(run->selection.profile)->source);
 	*shares = (px_shares){shares->items};
 	put_shares(arena, px_top_functions(&reopened, granularity, NULL), signatures, shares);
 	px_arena_reset(&scratch);
