@@ -27,6 +27,10 @@ END
 $$;
 COMMENT ON FUNCTION _profilex.find_rollup IS 'the ctid of the rollup of an hour or a day, or NULL';
 
+CREATE FUNCTION _profilex.tighten(profile profilex.profile) RETURNS profilex.profile
+	AS 'MODULE_PATHNAME', 'profilex_tighten' LANGUAGE C IMMUTABLE STRICT PARALLEL SAFE COST 10000;
+COMMENT ON FUNCTION _profilex.tighten IS 'compact, compressed for keeping';
+
 CREATE FUNCTION _profilex.add_to_rollup(
 	service text, labels jsonb, unit text, at timestamptz, profile profilex.profile,
 	sample_keys text[], upload_keys bytea[] DEFAULT NULL, profile_ids bigint[] DEFAULT NULL)
@@ -42,10 +46,10 @@ BEGIN
 	INSERT INTO profilex.rollups AS r (service, labels, dropped_keys, sample_keys, during, profile,
 		started_at, is_day, labels_key, upload_keys, profile_ids)
 	VALUES (service, jsonb_strip_nulls(labels), _profilex.masked_keys(labels), sample_keys,
-		tstzrange(start, _profilex.bucket_end(unit, at)), profile, start, unit = 'day',
+		tstzrange(start, _profilex.bucket_end(unit, at)), _profilex.tighten(profile), start, unit = 'day',
 		_profilex.labels_key(labels), upload_keys, profile_ids)
 	ON CONFLICT ON CONSTRAINT rollups_pkey DO UPDATE
-		SET profile = profilex.merge(r.profile, profile),
+		SET profile = _profilex.tighten(profilex.merge(r.profile, profile)),
 			sample_keys = CASE WHEN r.sample_keys IS NOT NULL THEN ARRAY(
 				SELECT DISTINCT k COLLATE "C" FROM unnest(r.sample_keys || sample_keys) k
 				ORDER BY 1) END,

@@ -1,4 +1,5 @@
-/* Places are taken from the dictionary as it is read back, so what is stored is what was matched. */
+/* Places are taken from the dictionary as it is read back, so what is stored is what was matched.
+ */
 #include "core/batch.h"
 
 #include "core/stored/summary_section.h"
@@ -13,6 +14,7 @@ px_batch_start(px_arena *arena, uint64_t id)
 {
 	px_batch batch = {px_builder_create(arena, false), id};
 
+	batch.builder->packer.is_tight = true;
 	px_builder_series(batch.builder, &(px_series){PX_TEXT("stacks"), PX_TEXT("samples")});
 	return batch;
 }
@@ -141,15 +143,36 @@ write_weights(const px_batch *batch, px_profile *profile, uint32_t series, const
 	return nodes;
 }
 
+/* A section of samples is nothing but columns. */
+static void
+write_single_samples(px_profile *profile, px_packer *packer, px_container_writer *thin)
+{
+	const px_container *whole = px_profile_whole(profile);
+	px_cursor section = px_container_section(whole, PX_SECTION_CONTEXTS, 0);
+
+	px_put(&thin->body, section.at, px_left(&section));
+	px_container_end_section(thin, PX_SECTION_CONTEXTS, 0);
+	for (uint32_t series = 0; series < profile->summary.series_count; series++)
+	{
+		section = px_container_section(whole, PX_SECTION_SAMPLES, series);
+		for (int column = 0; px_left(&section) > 0; column++)
+			px_column_repack(&profile->unpacker, &section, packer,
+							 column == PX_ROW_SLOT ? PX_COLUMN_FIRST_USES : PX_COLUMN_PLANES,
+							 &thin->body);
+		px_container_end_section(thin, PX_SECTION_SAMPLES, series);
+	}
+}
+
 px_bytes
 px_batch_write_thin(const px_batch *batch, px_profile *profile, const uint32_t *nodes)
 {
 	px_container_writer thin = {{profile->arena}, {profile->arena}, .is_thin = true};
-	px_packer packer = {profile->arena};
+	px_packer packer = {profile->arena, .is_tight = true};
 
 	px_write_summary(&thin.body, &profile->summary);
 	px_container_end_section(&thin, PX_SECTION_SUMMARY, 0);
-	px_container_copy_samples(&thin, px_profile_whole(profile));
+	if (profile->summary.has_samples)
+		write_single_samples(profile, &packer, &thin);
 	for (uint32_t series = 0; series < profile->summary.series_count; series++)
 	{
 		nodes = write_weights(batch, profile, series, nodes, &packer, &thin.body);

@@ -15,7 +15,8 @@ read_tree(px_dictionary *dictionary)
 	dictionary->nodes[dictionary->node_count++] = (px_node){.parent = PX_NONE};
 	while (px_next_path(&table))
 	{
-		for (px_step *step = &table.path[table.shared + 1]; step <= &table.path[table.depth]; step++)
+		for (px_step *step = &table.path[table.shared + 1]; step <= &table.path[table.depth];
+			 step++)
 		{
 			step->node = dictionary->node_count++;
 			dictionary->nodes[step->node] = (px_node){step[-1].node, step->frame, step->line};

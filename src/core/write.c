@@ -232,7 +232,7 @@ px_write_with_samples(px_arena *arena, const px_builder *builder, const px_conta
 	writer write = {
 		.arena = &scratch,
 		.builder = builder,
-		.packer = {&scratch},
+		.packer = {&scratch, .is_tight = builder->packer.is_tight},
 		.container = {{arena}, {arena}},
 		.summary = builder->summary,
 		.path = px_alloc_zeroed(&scratch, 1, sizeof(uint32_t)),

@@ -16,7 +16,7 @@
 typedef struct deferred_profile
 {
 	ExpandedObjectHeader header;
-	Datum thin; /* perhaps a pointer into TOAST */
+	Datum thin;			   /* perhaps a pointer into TOAST */
 	struct varlena *whole; /* NULL until it is asked for */
 } deferred_profile;
 

@@ -64,8 +64,8 @@ px_store_dictionary(uint64_t id, px_bytes bytes)
 	insert_row("dictionaries", (Datum[]){Int64GetDatum(id), 0}, (bool[]){false, true});
 	for (size_t at = 0; at < bytes.size; at += PART_BYTES)
 	{
-		text *part =
-			cstring_to_text_with_len((const char *) bytes.data + at, Min(PART_BYTES, bytes.size - at));
+		text *part = cstring_to_text_with_len((const char *) bytes.data + at,
+											  Min(PART_BYTES, bytes.size - at));
 
 		CHECK_FOR_INTERRUPTS();
 		insert_row("dictionary_parts",
@@ -116,9 +116,10 @@ can_use_index(Oid index)
 static PX_NORETURN void
 fail_missing(uint64_t id)
 {
-	ereport(ERROR, (errcode(ERRCODE_DATA_CORRUPTED), errmsg("stored profile has no dictionary"),
-					errdetail("Dictionary " INT64_FORMAT " is missing, or a part of it is.", (int64) id),
-					errhint("A cursor WITH HOLD may have outlived its deleted recordings.")));
+	ereport(ERROR,
+			(errcode(ERRCODE_DATA_CORRUPTED), errmsg("stored profile has no dictionary"),
+			 errdetail("Dictionary " INT64_FORMAT " is missing, or a part of it is.", (int64) id),
+			 errhint("A cursor WITH HOLD may have outlived its deleted recordings.")));
 }
 
 /* Without the index, parts come in any order. */

@@ -40,7 +40,8 @@ px_builder_datum(const px_builder *merged)
 }
 
 /* Of all the arguments, however many the function is declared with. */
-PX_FUNCTION(profilex_merge)
+static Datum
+merge_arguments(FunctionCallInfo fcinfo, bool is_tight)
 {
 	px_scope *home = px_scope_in(
 		AllocSetContextCreate(CurrentMemoryContext, "profilex merge", ALLOCSET_DEFAULT_SIZES));
@@ -49,9 +50,20 @@ PX_FUNCTION(profilex_merge)
 
 	for (int i = 1; i < PG_NARGS(); i++)
 		px_merge_datum(merged, home, PG_GETARG_DATUM(i), NULL);
+	merged->packer.is_tight = is_tight;
 	value = px_builder_datum(merged);
 	px_scope_end(home);
 	return value;
+}
+
+PX_FUNCTION(profilex_merge)
+{
+	return merge_arguments(fcinfo, false);
+}
+
+PX_FUNCTION(profilex_tighten)
+{
+	return merge_arguments(fcinfo, true);
 }
 
 /*

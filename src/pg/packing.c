@@ -1,9 +1,9 @@
 /*
  * Packing some rows of profiles.
  *
- * It changes how a value is kept and not what it is.  So, as with VACUUM FULL, no trigger fires, and
- * it takes no right to update the column, with which a role could change a recording.  The right
- * that it takes is that to lock the rows, which only an operator of their service has.
+ * It changes how a value is kept and not what it is.  So, as with VACUUM FULL, no trigger fires,
+ * and it takes no right to update the column, with which a role could change a recording.  The
+ * right that it takes is that to lock the rows, which only an operator of their service has.
  */
 #include "postgres.h"
 

@@ -6,6 +6,11 @@ import { Release } from "./lib/releases.js";
 import { Store } from "./lib/store.js";
 import { listSql, listSurface } from "./lib/surface.js";
 
+// The one exception, for packing.  The new type casts to the old, and the changelog has the steps.
+const CHANGED = new Map([
+  ["table profiles column 11: profile profile", "table profiles column 11: profile stored_profile"],
+]);
+
 /** @param {string[]} released @param {string[]} present */
 function lost(released, present) {
   const kept = new Set(present);
@@ -15,7 +20,8 @@ function lost(released, present) {
 test("no line of a released surface is removed or changed", async () => {
   const present = await listSurface();
   for (const release of Release.all()) {
-    const lines = lost(release.text("surface.txt").trimEnd().split("\n"), present);
+    const promised = release.text("surface.txt").trimEnd().split("\n");
+    const lines = lost(promised.map((line) => CHANGED.get(line) ?? line), present);
     assert.ok(lines.length === 0, `${release.version} promised these:\n${lines.join("\n")}`);
   }
 });

@@ -1,6 +1,7 @@
 // What users have built on a release's store survives an upgrade, and a dump and restore.
 
 import assert from "node:assert/strict";
+import { spawnSync } from "node:child_process";
 import { test } from "node:test";
 import { READER, Release, currentVersion, dump, psql, withDatabase } from "./lib/releases.js";
 
@@ -55,6 +56,30 @@ for (const release of Release.all().filter(({ version }) => version !== currentV
           psql(restored, `${script}; SELECT profilex.create_store()`);
           assert.equal(psql(restored, ASK), before, "after a restore");
         });
+    }));
+
+  test(`a store of ${version} is packed, once no view of a user's prevents it`, () =>
+    withDatabase(async (store) => {
+      const digests = "SELECT profile_id, profilex.digest(profile) FROM profilex.profiles ORDER BY 1";
+      release.restore(store, version);
+      await store.rows(`INSERT INTO profilex.profiles (service, started_at, ended_at, profile)
+        SELECT 'copies', started_at, ended_at, profile FROM profilex.profiles, generate_series(1, 3);
+        CREATE VIEW own AS SELECT profile FROM profilex.profiles;
+        CREATE INDEX own_index ON profilex.profiles (profilex.digest(profile))`);
+      const before = psql(store, digests);
+      psql(store, "ALTER EXTENSION profilex UPDATE");
+      for (const call of ["SELECT profilex.create_store()", "CALL profilex.maintain()"]) {
+        const { stderr } = spawnSync("psql", ["-Xc", call, store.database], { encoding: "utf8" });
+        assert.match(stderr, /not packed.*\n.* index profilex.own_index, view public.own\./, call);
+      }
+
+      psql(store, `DROP VIEW own; DROP INDEX profilex.own_index; SELECT profilex.create_store();
+        CREATE INDEX own_index ON profilex.profiles (profilex.digest(profile));
+        CALL profilex.maintain()`);
+      assert.equal(psql(store, `SELECT count(*) > 0 AND bool_and(_profilex.dictionary_of(profile)
+        IS NOT NULL) FROM profilex.profiles WHERE service = 'copies'
+        AND length(profile::bytea) > 2000`), "t\n");
+      assert.equal(psql(store, digests), before);
     }));
 
   test(`a store of ${version} says what to run, until that has been done`, () =>

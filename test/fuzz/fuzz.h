@@ -55,6 +55,7 @@ extern void fuzz_wrappers(fuzz_case *run);
 extern void fuzz_demangle(fuzz_case *run);
 extern void fuzz_stored(fuzz_case *run);
 extern void fuzz_aggregate(fuzz_case *run);
+extern void fuzz_packed(fuzz_case *run);
 extern void fuzz_graphql(fuzz_case *run);
 extern void fuzz_multipart(fuzz_case *run);
 extern void fuzz_selector(fuzz_case *run);
@@ -62,7 +63,7 @@ extern void fuzz_selector(fuzz_case *run);
 /* In an input of the target jfr, the label file follows this. */
 #define FUZZ_LABELS_MARK TEST_BYTES("\n--labels\n")
 
-/* The targets stored and aggregate take several values, with this between them. */
+/* The targets stored, aggregate and packed take several values, with this between them. */
 #define FUZZ_VALUE_MARK TEST_BYTES("\n--value\n")
 #define FUZZ_MAX_VALUES 4
 

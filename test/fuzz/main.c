@@ -30,6 +30,7 @@ static const fuzz_target targets[] = {
 	{"demangle", fuzz_demangle},
 	{"stored", fuzz_stored, fuzz_mutate_values},
 	{"aggregate", fuzz_aggregate, fuzz_mutate_values},
+	{"packed", fuzz_packed, fuzz_mutate_values},
 	{"graphql", fuzz_graphql},
 	{"multipart", fuzz_multipart},
 	{"selector", fuzz_selector},

@@ -2,6 +2,7 @@
 #include "core/stored/column.h"
 
 #define INTERLEAVED_FLAG 0x80
+#define FIRST_USES_FLAG 0x40
 #define MAX_BATCH_VALUES ((size_t) 1 << 17)
 
 /* Several columns fill side by side, and their planes should stay in the cache. */
@@ -88,7 +89,8 @@ static void
 write_planes(px_column_writer *column)
 {
 	px_put_varint(&column->out, column->batch_count);
-	px_put_byte(&column->out, column->width);
+	px_put_byte(&column->out,
+				column->width | (column->layout == PX_COLUMN_FIRST_USES ? FIRST_USES_FLAG : 0));
 	for (size_t i = 0; i < column->width; i++)
 		px_pack(column->packer, &column->out, (px_bytes){column->planes[i], column->batch_count});
 	column->batch_count = 0;
@@ -98,7 +100,7 @@ write_planes(px_column_writer *column)
 void
 px_column_make_room(px_column_writer *column, size_t count)
 {
-	bool in_planes = column->layout == PX_COLUMN_PLANES;
+	bool in_planes = column->layout != PX_COLUMN_INTERLEAVED;
 
 	px_poll(column->out.arena->host);
 	if (in_planes && column->run_count + count > PX_COLUMN_RUN)
@@ -203,7 +205,7 @@ px_column_read_batch(px_column_reader *column)
 {
 	uint64_t count = px_read_varint(&column->cursor);
 	uint8_t shape = px_read_byte(&column->cursor);
-	size_t width = shape & ~INTERLEAVED_FLAG;
+	size_t width = shape & ~(INTERLEAVED_FLAG | FIRST_USES_FLAG);
 
 	px_poll(column->staging.arena->host);
 	if (count == 0 || count > MAX_BATCH_VALUES || width > 8)
@@ -214,6 +216,8 @@ px_column_read_batch(px_column_reader *column)
 		read_interleaved(column, count, width);
 	else
 		read_planes(column, count, width);
+	for (size_t i = 0; (shape & FIRST_USES_FLAG) && i < count; i++)
+		column->batch[i] = column->batch[i] == 0 ? column->first_unused++ : column->batch[i] - 1;
 	column->next = column->batch;
 	column->end = column->batch + count;
 }
@@ -225,4 +229,36 @@ px_column_close(px_column_reader *column)
 		px_column_fail(column, "a column has more values than are declared");
 	px_free(column->staging.arena, column->batch);
 	px_buffer_free(&column->staging);
+}
+
+void
+px_column_repack(px_unpacker *unpacker, px_cursor *cursor, px_packer *packer,
+				 px_column_layout layout, px_buffer *out)
+{
+	px_column_reader from;
+	px_column_writer to;
+	uint64_t first_unused = 0;
+
+	px_column_open(&from, unpacker, cursor);
+	px_column_start(&to, packer, layout);
+	while (px_left(&from.cursor) > 0)
+	{
+		px_column_read_batch(&from);
+		px_spend(unpacker->arena->host, from.end - from.next, PX_PRICE_ITEM);
+		while (from.next < from.end)
+		{
+			uint64_t value = *from.next++;
+
+			if (layout == PX_COLUMN_FIRST_USES)
+			{
+				if (value >= UINT32_MAX)
+					px_column_fail(&from, "a number is out of range");
+				value = value == first_unused ? 0 : value + 1;
+				first_unused += value == 0;
+			}
+			px_column_put(&to, value);
+		}
+	}
+	px_column_close(&from);
+	px_column_finish(&to, out);
 }

@@ -8,6 +8,9 @@
  * The width is the bytes that the batch's greatest value needs.  Normally each byte position is
  * packed on its own, which suits zstd's entropy coder.  Interleaved values lie whole, one after
  * another, which suits its search for repeats.  Neither needs a branch for each value.
+ *
+ * 0x40 marks a batch of numbers that are given out in order of first use.  It has 0 for the next
+ * new one, and any other plus 1.
  */
 #ifndef PX_COLUMN_H
 #define PX_COLUMN_H
@@ -18,6 +21,7 @@ typedef enum px_column_layout
 {
 	PX_COLUMN_PLANES,
 	PX_COLUMN_INTERLEAVED,
+	PX_COLUMN_FIRST_USES, /* in planes; only for px_column_repack */
 } px_column_layout;
 
 #define PX_COLUMN_RUN 256
@@ -47,6 +51,7 @@ typedef struct px_column_reader
 	px_cursor cursor;
 	px_unpacker *unpacker;
 	px_buffer staging;
+	uint64_t first_unused;
 } px_column_reader;
 
 extern void px_column_start(px_column_writer *column, px_packer *packer, px_column_layout layout);
@@ -62,6 +67,10 @@ extern void px_put_zero_column(px_buffer *out, size_t count);
 extern void px_column_open(px_column_reader *column, px_unpacker *unpacker, px_cursor *cursor);
 extern void px_column_read_batch(px_column_reader *column);
 extern PX_NORETURN void px_column_fail(const px_column_reader *column, const char *fault);
+
+/* Appends the column at "cursor" to "out", packed anew. */
+extern void px_column_repack(px_unpacker *unpacker, px_cursor *cursor, px_packer *packer,
+							 px_column_layout layout, px_buffer *out);
 
 /* Checks that every value was read, and frees the column. */
 extern void px_column_close(px_column_reader *column);

@@ -134,7 +134,8 @@ px_container_end_section(px_container_writer *writer, px_section_type type, uint
 	px_put_fixed(&writer->directory, writer->body.size - writer->section_start, 4);
 	writer->section_start = writer->body.size;
 	px_check_ceiling(writer->body.arena->host, "size of stored profile in bytes",
-					 PX_HEADER_SIZE + writer->directory.size + writer->body.size, PX_MAX_STORED_BYTES);
+					 PX_HEADER_SIZE + writer->directory.size + writer->body.size,
+					 PX_MAX_STORED_BYTES);
 }
 
 px_bytes

@@ -33,8 +33,8 @@ typedef enum px_section_type
 	PX_SECTION_FRAMES = 3,
 	PX_SECTION_STACKS = 4, /* one for each table, of which there are no more than series */
 	PX_SECTION_CONTEXTS = 5,
-	PX_SECTION_SAMPLES = 6, /* one for each series */
-	PX_SECTION_WEIGHTS = 7, /* one for each series */
+	PX_SECTION_SAMPLES = 6,	   /* one for each series */
+	PX_SECTION_WEIGHTS = 7,	   /* one for each series */
 	PX_SECTION_DICTIONARY = 8, /* the last of a thin value */
 } px_section_type;
 

@@ -7,10 +7,16 @@
 /* Decoding a frame has a fixed cost, which a merge of many small values would pay for nothing. */
 #define MIN_SAVED_BYTES 256
 
+#define TIGHT_ZSTD_LEVEL 12
+#define TIGHT_MIN_SAVED_BYTES 16
+
 static void
 pack_piece(px_packer *packer, px_buffer *out, const uint8_t *piece, size_t size)
 {
-	if (size > MIN_SAVED_BYTES)
+	size_t min_saved = packer->is_tight ? TIGHT_MIN_SAVED_BYTES : MIN_SAVED_BYTES;
+	int level = packer->is_tight ? TIGHT_ZSTD_LEVEL : ZSTD_LEVEL;
+
+	if (size > min_saved)
 	{
 		size_t room = ZSTD_compressBound(size);
 		size_t frame_size;
@@ -18,8 +24,8 @@ pack_piece(px_packer *packer, px_buffer *out, const uint8_t *piece, size_t size)
 		if (packer->zstd == NULL)
 			packer->zstd = px_zstd_compressor(packer->arena);
 		packer->frame = px_reserve(packer->arena, packer->frame, room, 1);
-		frame_size = ZSTD_compressCCtx(packer->zstd, packer->frame, room, piece, size, ZSTD_LEVEL);
-		if (!ZSTD_isError(frame_size) && frame_size + MIN_SAVED_BYTES <= size)
+		frame_size = ZSTD_compressCCtx(packer->zstd, packer->frame, room, piece, size, level);
+		if (!ZSTD_isError(frame_size) && frame_size + min_saved <= size)
 		{
 			px_put_varint(out, frame_size);
 			px_put(out, packer->frame, frame_size);

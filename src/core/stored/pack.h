@@ -16,6 +16,7 @@ typedef struct px_packer
 	px_arena *arena;
 	ZSTD_CCtx *zstd;
 	uint8_t *frame;
+	bool is_tight; /* slower, for what is written once and kept for long */
 } px_packer;
 
 typedef struct px_unpacker

@@ -34,8 +34,8 @@ typedef struct px_group_total
 extern px_text px_context_value(px_arena *arena, const px_context *context, px_text key);
 
 /* One series' totals for each group, of the stacks that pass. */
-extern px_group_total *px_weigh_groups(px_profile *profile, uint32_t series, px_stack_filter *filter,
-									   px_grouping groups);
+extern px_group_total *px_weigh_groups(px_profile *profile, uint32_t series,
+									   px_stack_filter *filter, px_grouping groups);
 
 /*
  * Each key and value that a sample has, once.  Ids are of no use in a menu and have no end, so a
