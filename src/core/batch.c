@@ -105,7 +105,7 @@ px_batch_write_dictionary(px_batch *batch)
 	px_bytes bytes;
 
 	for (uint32_t i = 0; i < all->series.stack_count; i++)
-		all->stacks[i].samples = 1;
+		all->stacks[i].samples = all->stacks[i].weight = 1;
 	bytes = px_write_profile(builder->arena, builder);
 
 	dictionary = px_dictionary_open(builder->arena, batch->id, bytes);

@@ -27,6 +27,7 @@ test("maintain() frees space on a full disk", { skip: cannotMount() }, async (t)
   await store.rows("CREATE EXTENSION profilex; SELECT profilex.create_store()");
   await upload("rolled up", "2020-01-05Z", 30);
   await store.rows("CALL profilex.maintain()");
+  await store.rows("VACUUM"); // so that the backlog uses up what packing has freed
   await upload("backlog", "2020-01-01Z", 300);
   await store.rows("SELECT profilex.set_retention(NULL, '1 day', NULL)");
 

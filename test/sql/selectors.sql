@@ -34,7 +34,7 @@ SELECT profilex.create_store();
 SELECT profilex.ingest(data, 'java', 'a', '{"version": "1", "pod": "a"}', '2020-01-01 10:00') FROM recording WHERE name = 'async';
 SELECT profilex.ingest(data, 'java', 'b', '{"version": "2", "pod": "b"}', '2020-01-01 11:00') FROM recording WHERE name = 'async';
 SELECT profilex.ingest('main;a 5', 'text', started_at => '2020-01-01 10:00');
-CREATE TEMP TABLE one AS SELECT profile AS p FROM profilex.profiles WHERE profile_id = 1;
+CREATE TEMP TABLE one AS SELECT profile::profilex.profile AS p FROM profilex.profiles WHERE profile_id = 1;
 CREATE TEMP TABLE labels AS SELECT * FROM profilex.select_labels('{}');
 CALL profilex.maintain();
 SELECT labels, dropped_keys, sample_keys FROM profilex.rollups WHERE NOT is_day ORDER BY service, started_at;

@@ -49,8 +49,10 @@ is(digests($target, 'postgres'), digests($source, 'postgres'), 'a subscriber cop
 $target->safe_psql('postgres', 'ALTER SUBSCRIPTION store DISABLE');
 fill($source, 'postgres', 'last');
 $source->safe_psql('postgres', "$maintain DELETE FROM profilex.profiles WHERE instance = 'pod-1-1'; $maintain");
-$source->poll_query_until('postgres', "$maintain SELECT count(*) = 3 FROM _profilex.dictionaries")
-  or die 'the old dictionaries stay';
+$source->poll_query_until('postgres',
+	q{SELECT count(*) = 1 FROM pg_stat_activity WHERE backend_type = 'client backend'});
+is($source->safe_psql('postgres', "$maintain SELECT count(*) FROM _profilex.dictionaries"),
+	3, 'the first dictionaries are deleted');
 $source->safe_psql('postgres', 'VACUUM FULL _profilex.dictionary_parts, profilex.profiles');
 $target->safe_psql('postgres', 'ALTER SUBSCRIPTION store SET (binary = true); ALTER SUBSCRIPTION store ENABLE');
 $source->wait_for_catchup('store');
