@@ -16,7 +16,6 @@ const SERIES = { files: 120, samples: 130940 };
 const INSTANCES = 30;
 const HOURS_KEPT = 6;
 const LAST_HOUR = "date_trunc('hour', now(), 'UTC') - interval '1 hour'";
-// Its day has ended too, so it has two rollups to itself.
 const PAST_HOUR = "timestamptz '2024-01-01 00:00Z'";
 const DIGESTS = "SELECT profile_id, profilex.digest(profile) FROM profilex.profiles ORDER BY 1";
 
@@ -98,8 +97,10 @@ async function stream(db) {
 function disk(unpack, must, aim) {
   return async (/** @type {Client} */ db) => {
     const files = unpack();
-    const packed = await withStore(db, files, (store) => oneHour(store, PAST_HOUR));
+    const packed = await withStore(db, files, (store) => oneHour(store, LAST_HOUR));
     atMost("on disk, a recording of one hour", packed, "kB", must, aim);
+    figure("with the rollup of a day that has no other",
+      await withStore(db, files, (store) => oneHour(store, PAST_HOUR)), "kB");
     const steady = await withStore(db, files, stream);
     figure("in a steady stream", steady, "kB");
     atMost("steady stream / one hour", steady / packed, "x", 1.3);
