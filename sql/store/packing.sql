@@ -13,6 +13,13 @@ CREATE FUNCTION _profilex.dictionary_of(profile profilex.stored_profile) RETURNS
 	LANGUAGE C IMMUTABLE STRICT LEAKPROOF PARALLEL SAFE COST 10;
 COMMENT ON FUNCTION _profilex.dictionary_of IS 'the dictionary of a thin value; NULL for a whole one';
 
+CREATE FUNCTION _profilex.is_due(profile profilex.stored_profile) RETURNS boolean
+	LANGUAGE sql STABLE STRICT PARALLEL SAFE
+	RETURN _profilex.dictionary_of(profile) IS NULL OR EXISTS (
+		SELECT FROM _profilex.stale_dictionaries s
+		WHERE s.dictionary_id = _profilex.dictionary_of(profile));
+COMMENT ON FUNCTION _profilex.is_due IS 'whether a value is whole, or has a stale dictionary';
+
 CREATE FUNCTION _profilex.pack(service text, row_ids tid[]) RETURNS bigint
 	AS 'MODULE_PATHNAME', 'profilex_pack' LANGUAGE C VOLATILE STRICT PARALLEL UNSAFE
 	SET search_path = pg_catalog, pg_temp SET enable_seqscan = off SET jit = off;

@@ -25,10 +25,20 @@
 
 #define MAX_BATCH_BYTES ((size_t) 64 << 20)
 
+/* Thin rows may be taken along, but only after one that is due, or packing might never end. */
 #define LOCK_ROWS \
-	"SELECT ctid, profile, tableoid FROM ONLY profilex.profiles " \
+	"SELECT ctid, profile, tableoid, _profilex.is_due(profile) AS is_due " \
+	"FROM ONLY profilex.profiles " \
 	"WHERE ctid = ANY ($2) AND (service = $1 COLLATE \"C\" AND profile IS NOT NULL) IS TRUE " \
-	"ORDER BY started_at FOR NO KEY UPDATE SKIP LOCKED"
+	"ORDER BY is_due DESC, started_at FOR NO KEY UPDATE SKIP LOCKED"
+
+enum
+{
+	ROW_ID = 1,
+	PROFILE,
+	TABLE_ID,
+	IS_DUE
+};
 
 typedef struct row
 {
@@ -69,9 +79,9 @@ fill_batch(px_batch *batch, row *rows, uint64 locked)
 	for (; count < locked && size < MAX_BATCH_BYTES && !px_batch_is_full(batch); count++)
 	{
 		row *next = &rows[count];
-		Datum stored = locked_value(count, 2);
+		Datum stored = locked_value(count, PROFILE);
 
-		next->id = (ItemPointer) DatumGetPointer(locked_value(count, 1));
+		next->id = (ItemPointer) DatumGetPointer(locked_value(count, ROW_ID));
 		next->was_thin = px_is_thin_datum(stored);
 		next->whole = PointerGetDatum(PG_DETOAST_DATUM(px_as_profile(stored)));
 		size += px_datum_bytes(next->whole).size;
@@ -152,7 +162,7 @@ write_rows(Relation table, const row *rows, uint64 count, bool is_packed)
 static uint64
 pack_locked_rows(uint64 locked)
 {
-	Relation table = table_open(DatumGetObjectId(locked_value(0, 3)), RowExclusiveLock);
+	Relation table = table_open(DatumGetObjectId(locked_value(0, TABLE_ID)), RowExclusiveLock);
 	px_scope *home = px_scope_in(CurrentMemoryContext);
 	row *rows = palloc0(locked * sizeof(row));
 	px_bytes dictionary;
@@ -185,7 +195,7 @@ PX_FUNCTION(profilex_pack)
 							  (Datum[]){PG_GETARG_DATUM(0), PG_GETARG_DATUM(1)}, NULL, false,
 							  0) != SPI_OK_SELECT)
 		elog(ERROR, "could not lock the rows to pack");
-	if (SPI_processed > 0)
+	if (SPI_processed > 0 && DatumGetBool(locked_value(0, IS_DUE)))
 		count = pack_locked_rows(SPI_processed);
 	SPI_finish();
 	PG_RETURN_INT64(count);

@@ -125,6 +125,12 @@ my $has_name = q{SELECT count(*) FROM (SELECT string_agg(bytes, '' ORDER BY star
 	FROM _profilex.dictionary_parts GROUP BY dictionary_id) d WHERE weight(p, 'confidential%', measure => 'samples') > 0};
 sql(q{SELECT ingest(convert_to(string_agg(format(E'confidential;%s 1\n', md5(n::text)), ''), 'UTF8'),
 	'shop', 'private', started_at => (SELECT min(started_at) FROM profiles)) FROM generate_series(1, 200) n});
+sql(q{SELECT _profilex.roll_up_recordings(service, '{}', '2024-01-01', ARRAY[ctid]) FROM profiles;
+	SELECT _profilex.update_catalogue('shop')});
+my $holder = session();
+$holder->query_safe(q{BEGIN; SELECT FROM profiles WHERE instance = 'private' FOR SHARE});
+is(messages('CALL maintain()') . sql($has_name), 0, 'packing passes over a row that is locked, and ends');
+$holder->quit;
 maintain_alone();
 is(sql($has_name), 1, 'a late recording joins the small batch of its hour');
 is(sql(q{SELECT count(*) FROM profiles WHERE position('confidential' IN profile::bytea) > 0
