@@ -11,6 +11,7 @@ import { benchmarks as merge } from "./groups/merge.js";
 import { benchmarks as otlp } from "./groups/otlp.js";
 import { benchmarks as packing } from "./groups/packing.js";
 import { benchmarks as parse } from "./groups/parse.js";
+import { benchmarks as perfScript } from "./groups/perf_script.js";
 import { benchmarks as rollups } from "./groups/rollups.js";
 import { benchmarks as regressions } from "./groups/regressions.js";
 import { benchmarks as scale } from "./groups/scale.js";
@@ -26,6 +27,7 @@ import { run } from "./lib/run.js";
 /** @type {Record<string, import("./lib/server.js").Work<void>>} */
 const benchmarks = {
   ...parse,
+  ...perfScript,
   ...merge,
   ...fleet,
   ...stored,

@@ -5,6 +5,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { recording } from "../lib/corpus.js";
 import { storeFleet, unpackFleet } from "../lib/fleet.js";
 import { compile, makeDump, OBJECTS } from "../lib/heap.js";
+import { perfScript } from "../lib/perf_script.js";
 import { atMost } from "../lib/report.js";
 import { store, withConnection } from "../lib/server.js";
 import { compressed, MEGABYTE } from "./bytes.js";
@@ -133,6 +134,21 @@ async function recordings(db) {
 }
 
 /** @param {Client} db */
+async function texts(db) {
+  const many = (/** @type {string} */ item) => `[${item}${`,${item}`.repeat(4e6)}]`;
+  const inputs = {
+    perf_script: perfScript(100).data,
+    cpuprofile: `{"nodes":[{"id":1,"callFrame":{}}],"samples":${many("1")},"timeDeltas":${many("9")}}`,
+    speedscope: `{"profiles":[{"unit":"seconds","samples":${many("[]")},"weights":${many("1")}}]}`,
+  };
+  for (const [name, data] of Object.entries(inputs)) {
+    await db.query(`CREATE TABLE ${name} (data bytea); ALTER TABLE ${name} ALTER data SET STORAGE EXTERNAL`);
+    await db.query(`INSERT INTO ${name} VALUES ($1)`, [Buffer.from(data)]);
+    await judgeCancelling(db, name, [["parse", `SELECT profilex.parse(data) IS NULL FROM ${name}`]]);
+  }
+}
+
+/** @param {Client} db */
 async function heapDump(db) {
   compile();
   await makeDump(db, "heap", OBJECTS);
@@ -189,6 +205,7 @@ async function manyRows(db) {
 
 export const benchmarks = {
   "cancel-recordings": recordings,
+  "cancel-texts": texts,
   "cancel-heap": heapDump,
   "cancel-fleet": fleet,
   "cancel-rows": manyRows,

@@ -12,6 +12,7 @@ import { heap } from "./heap.js";
 import { jfr } from "./jfr.js";
 import { otlp } from "./otlp.js";
 import { archives, collapsed, hiperf, pprof, simpleperf } from "./recordings.js";
+import { json, perf } from "./texts.js";
 import { values } from "./values.js";
 
 /** @typedef {import("./bytes.js").Piece} Piece */
@@ -116,7 +117,9 @@ async function tryValues(db, name, kind) {
 /** @type {Record<string, import("../lib/server.js").Work<void>>} */
 export const benchmarks = {};
 
-const recordings = { archives, collapsed, jfr, hiperf, simpleperf, pprof, otlp, heap };
+const recordings = {
+  archives, collapsed, jfr, hiperf, simpleperf, pprof, otlp, perf, json, heap,
+};
 
 for (const [group, kinds] of Object.entries(recordings)) {
   benchmarks[`small-${group}`] = async () => {

@@ -8,7 +8,7 @@ import { callsOn } from "./calls.js";
 
 const CALLS = 10000;
 const WARMING_CALLS = 2000;
-const FIXTURES = "test/data";
+const FOLDERS = ["test/data", "test/data/other-formats"];
 
 /** The private memory of the backend, malloc's included. @param {Client} db */
 async function megabytes(db) {
@@ -19,9 +19,10 @@ async function megabytes(db) {
 /** The recordings of the tests. @param {Client} db */
 async function loadFixtures(db) {
   await db.query("CREATE TEMP TABLE fixtures (id serial, data bytea, p profilex.profile)");
-  for (const file of fs.readdirSync(FIXTURES, { withFileTypes: true })) {
-    const data = file.isFile() && fs.readFileSync(`${FIXTURES}/${file.name}`);
-    if (data && !/\.(md|tar\.gz)$/.test(file.name)) {
+  const paths = FOLDERS.flatMap((dir) => fs.readdirSync(dir).map((name) => `${dir}/${name}`));
+  for (const path of paths) {
+    const data = fs.statSync(path).isFile() && fs.readFileSync(path);
+    if (data && !/\.(md|profile|tar\..z)$/.test(path)) {
       await db.query("INSERT INTO fixtures (data, p) VALUES ($1, profilex.parse($1))", [data]);
     }
   }

@@ -19,7 +19,7 @@ async function privateMemory(db) {
 }
 
 /** Needs a fresh backend, whose peak is yet to come. @param {string} table */
-function parseGrowth(table) {
+export function parseGrowth(table) {
   return withConnection(async (db) => {
     const before = await privateMemory(db);
     const { rows } = await db.query(

@@ -30,6 +30,7 @@ static const struct
 	{"Full thread dump %", "Java thread dump", FLAMEGRAPH_HINT("jstack.pl")},
 	{"Attaching % probe%...", "output of bpftrace", FLAMEGRAPH_HINT("bpftrace.pl")},
 	{"Analysis of sampling %", "report of macOS's sample", FLAMEGRAPH_HINT("sample.awk")},
+	{"%\t%\tSymbol Name%", "table of Instruments", PX_SPEEDSCOPE_HINT},
 	{"*version", "Android method trace", "Record with simpleperf instead."},
 	{"--- Execution profile ---", "text report of async-profiler", "Record with \"-o jfr\"."},
 };

@@ -43,6 +43,11 @@ const recordings = {
   pprof: fixture("go-cpu-labels.pb.gz"),
   otlp: fixture("otlp/native-cpu.otlp"),
   collapsed: fixture("pyspy-threads.txt"),
+  lines: Buffer.from("main;read\nmain;draw\nmain;read\n"),
+  "perf-script": fixture("other-formats/appc.perf-script.txt.gz"),
+  cpuprofile: fixture("other-formats/node.cpuprofile.gz"),
+  heapprofile: fixture("other-formats/node.heapprofile.gz"),
+  speedscope: fixture("other-formats/pyspy.speedscope.gz"),
   hprof: fixture("android-leak.hprof"),
   alloc: fixture("edge-cases.alloc"),
 };
@@ -59,7 +64,7 @@ async function keepAnswers(name, store, queries) {
 async function freezeValues(store) {
   await store.rows("CREATE EXTENSION profilex; CREATE TABLE kept (name text, p profilex.profile)");
   const hint = await store.rows("SELECT profilex.parse('', '?')").catch((error) => error.hint);
-  assert.deepEqual(hint.match(/\w+(?=[,.])/g)?.sort(), Object.keys(recordings).sort(),
+  assert.deepEqual(hint.match(/[\w-]+(?=[,.])/g)?.sort(), Object.keys(recordings).sort(),
     "each reader needs a recording");
   for (const entry of Object.entries(recordings))
     await store.rows("INSERT INTO kept VALUES ($1, profilex.parse($2, $1))", entry);

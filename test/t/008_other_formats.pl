@@ -187,6 +187,7 @@ my %savings = (
 	'blank lines' => sub { "\n \n" . s/\n/\n\n/gr },
 	'a comment' => sub { "# from the canary\n$_" },
 	'spaces for tabs' => sub { s/\t/    /gr },
+	'no tabs' => sub { s/^\t *(?=.*\)$)//gmr },
 	'no last line end' => sub { s/\s+\z//r },
 	'UTF-16' => sub { encode('UTF-16', $_) });
 

@@ -43,7 +43,7 @@ counts_hits_only_without_samples(void **state)
 		test_show_events(parsed(*state, "{" NODES ", 'startTime': 0, 'endTime': 8}")),
 		"cpu cpu nanoseconds 3 6000\nwall wall nanoseconds 4 8000\n");
 	assert_string_equal(
-		test_show_events(parsed(*state, "{" NODES ", 'samples': [7], 'endTime': 8}")),
+		test_show_events(parsed(*state, "{'profile': {" NODES ", 'samples': [7], 'endTime': 8}}")),
 		"cpu cpu nanoseconds 1 8000\nwall wall nanoseconds 1 8000\n");
 }
 

@@ -15,6 +15,8 @@ names_other_formats(void **state)
 		{"[{\"args\":{},\"ph\":\"B\"},", "Chrome trace", "speedscope"},
 		{"{\"metadata\":{\"ph\":1},\"traceEvents\":[]}", "Chrome trace", "speedscope"},
 		{"{\"meta\":{},\"threads\":[{\"stackTable\":{}}]}", "Gecko", "speedscope"},
+		{"{\"profile\":{\"libs\":[]}}", "Gecko", "speedscope"},
+		{"Weight\tSelf Weight\t\tSymbol Name\n", "Instruments", "speedscope"},
 		{"{\"nodes\":[1,2],\"snapshot\":{}}", "V8 heap snapshot", "--heap-prof"},
 		{"{\"head\":{\"hitCount\":0}}", "old layout", "speedscope"},
 		{"version: 1\ncreator: xdebug 3\nevents: Time\nfn=a\n1 2\n", "callgrind", "speedscope"},

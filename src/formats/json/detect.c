@@ -25,11 +25,14 @@ enum
 	OLD_CPUPROFILE,
 	STACKPROF,
 	OTLP,
+	V8_LOG,
+	SAFARI,
 	UNDECIDED,
 };
 
 static const px_json_rule rules[] = {
 	{PX_JSON_TOP, NULL, PX_JSON_ANY, DOCUMENT},
+	{DOCUMENT, "profile", PX_JSON_ANY, DOCUMENT},
 	{DOCUMENT, "nodes", PX_JSON_ANY, ELEMENT},
 	{DOCUMENT, "timeDeltas", PX_JSON_ANY, CPUPROFILE},
 	{DOCUMENT, "head", PX_JSON_ANY, HEAD},
@@ -40,12 +43,15 @@ static const px_json_rule rules[] = {
 	{DOCUMENT, "threads", PX_JSON_ANY, ELEMENT},
 	{DOCUMENT, "gc_samples", PX_JSON_ANY, STACKPROF},
 	{DOCUMENT, "resourceProfiles", PX_JSON_ANY, OTLP},
+	{DOCUMENT, "ticks", PX_JSON_ANY, V8_LOG},
+	{DOCUMENT, "recording", PX_JSON_ANY, ELEMENT},
 	{DOCUMENT, NULL, PX_JSON_ANY, ELEMENT},
 	{ELEMENT, NULL, PX_JSON_ANY, ELEMENT},
 	{ELEMENT, "callFrame", PX_JSON_ANY, CPUPROFILE},
 	{ELEMENT, "unit", PX_JSON_ANY, SPEEDSCOPE},
 	{ELEMENT, "ph", PX_JSON_ANY, CHROME_TRACE},
 	{ELEMENT, "stackTable", PX_JSON_ANY, GECKO},
+	{ELEMENT, "sampleStackTraces", PX_JSON_ANY, SAFARI},
 	{HEAD, "selfSize", PX_JSON_ANY, HEAPPROFILE},
 	{HEAD, "hitCount", PX_JSON_ANY, OLD_CPUPROFILE},
 };
@@ -65,6 +71,8 @@ static const struct
 			   PX_SPEEDSCOPE_HINT " If it came from perf, upload what \"perf script\" prints."},
 	[HEAP_SNAPSHOT] = {NULL, "V8 heap snapshot", SNAPSHOT_HINT},
 	[OLD_CPUPROFILE] = {NULL, "V8 CPU profile in the old layout", PX_SPEEDSCOPE_HINT},
+	[V8_LOG] = {NULL, "log of V8's --prof", PX_SPEEDSCOPE_HINT},
+	[SAFARI] = {NULL, "timeline of Safari", PX_SPEEDSCOPE_HINT},
 	[STACKPROF] = {NULL, "stackprof profile", PX_SPEEDSCOPE_HINT},
 	[OTLP] =
 		{NULL, "OTLP as a JSON file",

@@ -56,6 +56,8 @@ next_line(px_lines *lines, perf_events *events, px_text *line)
 		{
 			px_poll(events->builder->arena->host);
 			px_spend(events->builder->arena->host, 1, PX_PRICE_LOOKUP);
+			px_spend(events->builder->arena->host, is_in_header ? line->size : 0,
+					 PX_PRICE_PARSED_BYTE);
 		}
 		if (px_text_is(*line, HEADER_RULE))
 			is_in_header = !is_in_header;
@@ -203,16 +205,19 @@ read_source_line(reader *from, px_text line, const perf_heading *heading)
 	return from->stacks.depth > 0;
 }
 
-/* An editor may have made spaces of a frame's tab.  A sample that has its frame takes no more. */
+/* A frame whose tab an editor has made spaces of, or has dropped. */
 static bool
 is_spaced_frame(const reader *from, px_text line, const perf_heading *heading)
 {
+	bool is_timed = from->first.time_us != PX_NO_TIME;
 	perf_frame frame;
 
-	return from->is_open && line.data[0] == ' ' && heading->time_us == PX_NO_TIME &&
-		   (from->first.time_us != PX_NO_TIME || from->heading.rest.size == 0) &&
-		   px_perf_read_frame(line, &frame) &&
-		   (frame.library.size > 0 || !is_like(heading, &from->first));
+	if (!from->is_open || heading->time_us != PX_NO_TIME || !px_perf_read_frame(line, &frame))
+		return false;
+	if (frame.library.size > 0)
+		return is_timed ||
+			   (line.data[0] == ' ' && from->has_headings && from->heading.rest.size == 0);
+	return line.data[0] == ' ' && !is_like(heading, &from->first);
 }
 
 static void
@@ -220,6 +225,7 @@ read_unindented_line(reader *from, px_text line)
 {
 	perf_heading heading = px_perf_read_heading(line, from->lacks_ids);
 
+	px_spend(from->arena->host, 1, PX_PRICE_LOOKUP);
 	px_spend(from->arena->host, line.size, PX_PRICE_PARSED_BYTE);
 	if (read_record(from, line) || read_record(from, heading.rest))
 		return;

@@ -20,6 +20,7 @@ enum
 /* clang-format off */
 #define V8_NODE_RULES \
 	{PX_JSON_TOP, NULL, PX_JSON_OBJECT, V8_DOCUMENT}, \
+	{V8_DOCUMENT, "profile", PX_JSON_OBJECT, V8_DOCUMENT}, /* as the inspector answers */ \
 	{V8_NODE, "id", PX_JSON_INDEX, V8_ID}, \
 	{V8_NODE, "callFrame", PX_JSON_OBJECT, V8_FRAME}, \
 	{V8_FRAME, "functionName", PX_JSON_STRING, V8_NAME}, \
