@@ -138,13 +138,14 @@ async function texts(db) {
   const many = (/** @type {string} */ item) => `[${item}${`,${item}`.repeat(4e6)}]`;
   const inputs = {
     perf_script: perfScript(100).data,
-    cpuprofile: `{"nodes":[{"id":1,"callFrame":{}}],"samples":${many("1")},"timeDeltas":${many("9")}}`,
+    cpuprofile: `{"timeDeltas":${many("9")},"samples":${many("1")},"nodes":[{"id":1}]}`,
     speedscope: `{"profiles":[{"unit":"seconds","samples":${many("[]")},"weights":${many("1")}}]}`,
   };
   for (const [name, data] of Object.entries(inputs)) {
-    await db.query(`CREATE TABLE ${name} (data bytea); ALTER TABLE ${name} ALTER data SET STORAGE EXTERNAL`);
+    await db.query(`CREATE TABLE ${name} (data bytea)`);
+    await db.query(`ALTER TABLE ${name} ALTER data SET STORAGE EXTERNAL`);
     await db.query(`INSERT INTO ${name} VALUES ($1)`, [Buffer.from(data)]);
-    await judgeCancelling(db, name, [["parse", `SELECT profilex.parse(data) IS NULL FROM ${name}`]]);
+    await judgeCancelling(db, name, callsOnBytes(name).slice(0, 1));
   }
 }
 

@@ -7,7 +7,7 @@ import { repeat, series } from "./bytes.js";
 const DEPTH = 65536;
 const SAMPLE = "a 1 1.0: cycles:\n";
 const NODE = '{"id":1,"callFrame":{}}';
-const FRAME = '"shared":{"frames":[{"name":"a"}]}';
+const PROFILE = '{"shared":{"frames":[{"name":"a"}]},"profiles":[{"unit":"none",';
 
 /** @param {number} count @param {(i: number) => string} make */
 function numbered(count, make) {
@@ -38,11 +38,17 @@ export const perf = {
 export const json = {
   "json: nesting": [0, () => ['{"a":', repeat(5e8, "[")]],
   "json: one string": [0, () => ['{"a":"', repeat(5e8, "a")]],
-  "json: long strings": [2, (n) => ["{", repeat(n, '"a":"', repeat(15e6, "a"), '",'), `"nodes":[${NODE}]}`]],
+  "json: long strings": [
+    2,
+    (n) => ["{", repeat(n, '"a":"', repeat(15e6, "a"), '",'), `"nodes":[${NODE}]}`],
+  ],
   "json: skipped values": [1e7, (n) => ['{"a":[', repeat(n, "0,"), `0],"nodes":[${NODE}]}`]],
   "cpuprofile: samples": [
     1e6,
-    (n) => [`{"nodes":[${NODE}],"samples":[`, repeat(n, "1,"), '1],"timeDeltas":[', repeat(n / 2, "3e-9,-1,"), "1]}"],
+    (n) => [
+      ...[`{"nodes":[${NODE}],"samples":[`, repeat(n, "1,"), "1],"],
+      ...['"timeDeltas":[', repeat(n / 2, "3e-9,-1,"), "1]}"],
+    ],
   ],
   "cpuprofile: nodes": [4e6, (n) => [`{"nodes":[${NODE}`, repeat(n, ",{}"), "]}"]],
   "heapprofile: deep stacks": [
@@ -56,18 +62,21 @@ export const json = {
   "speedscope: events": [
     5e5,
     (n) => [
-      `{${FRAME},"profiles":[{"unit":"none","events":[`,
+      `${PROFILE}"events":[`,
       repeat(n, '{"type":"O","frame":0,"at":0},{"type":"C","frame":0,"at":0},'),
       '{"type":"O","frame":0,"at":0}]}]}',
     ],
   ],
   "speedscope: samples": [
     1e6,
-    (n) => [`{${FRAME},"profiles":[{"unit":"none","samples":[`, repeat(n, "[0],"), '[]],"weights":[', repeat(n, "1,"), "1]}]}"],
+    (n) => [
+      ...[`${PROFILE}"samples":[`, repeat(n, "[0],"), "[]],"],
+      ...['"weights":[', repeat(n, "1,"), "1]}]}"],
+    ],
   ],
   "speedscope: one deep stack": [
     1e6,
-    (n) => [`{${FRAME},"profiles":[{"unit":"none","weights":[1],"samples":[[`, repeat(n, "0,"), "0]]}]}"],
+    (n) => [`${PROFILE}"weights":[1],"samples":[[`, repeat(n, "0,"), "0]]}]}"],
   ],
   "speedscope: profiles": [1e6, (n) => ['{"profiles":[{"unit":"none"}', repeat(n, ",{}"), "]}"]],
 };

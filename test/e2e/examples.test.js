@@ -52,8 +52,8 @@ const notRun = [
   ["docs/reference/android-gateway.md", "adb forward", "needs a phone"],
   ["docs/internals/architecture.md", "──▶", "is a diagram"],
   ["docs/internals/benchmarks.md", "make bench", "takes many minutes, on an idle machine"],
-  ...["asprof", "go test", "GC.heap_dump", "py-spy record"].map((words) =>
-    ["docs/reference/formats.md", words, RECORDER]),
+  ...["asprof", "go test", "GC.heap_dump", "py-spy record", "perf script", "--cpu-prof"]
+    .map((words) => ["docs/reference/formats.md", words, RECORDER]),
   ...["hiperf record", "simpleperf record", "adb shell"].map((words) =>
     ["docs/reference/formats.md", words, "needs a phone"]),
   ["docs/reference/formats.md", "→ profile", "is a signature"],

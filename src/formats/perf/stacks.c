@@ -56,6 +56,7 @@ make_frame(perf_stacks *stacks, px_text symbol, px_text library, bool is_kernel)
 	px_buffer *name = &stacks->name;
 
 	px_spend(stacks->arena->host, symbol.size + library.size, PX_PRICE_SCANNED_BYTE);
+	px_spend(stacks->arena->host, 4, PX_PRICE_ENTRY);
 	name->size = 0;
 	if (symbol.size > 0 && !px_text_is(symbol, "[unknown]"))
 		px_put_demangled(name, px_repair(&stacks->repaired, symbol));
