@@ -14,7 +14,7 @@ import { withConnection } from "../lib/server.js";
 
 const SERIES = { files: 120, samples: 130940 };
 const INSTANCES = 30;
-const HOURS_KEPT = 6;
+const HOURS_KEPT = 3;
 const LAST_HOUR = "date_trunc('hour', now(), 'UTC') - interval '1 hour'";
 const PAST_HOUR = "timestamptz '2024-01-01 00:00Z'";
 const DIGESTS = "SELECT profile_id, profilex.digest(profile) FROM profilex.profiles ORDER BY 1";
@@ -56,10 +56,16 @@ function ingest(db, hour, instance, which = "true") {
     FROM files WHERE ${which}`);
 }
 
-/** The kB for a recording, of every table that has pages, with indexes. @param {Client} db */
+/**
+ * The kB for a recording, of every table that has pages, with its indexes.  The rollups of expired
+ * hours are left out: they have a retention of their own, and no recording that is counted.
+ * @param {Client} db
+ */
 async function onDisk(db) {
   const { rows } = await db.query(`
-    SELECT sum(pg_total_relation_size(oid))::float8 / 1e3 / (SELECT count(*) FROM profilex.profiles) AS kb
+    SELECT (sum(pg_total_relation_size(oid)) - (
+        SELECT coalesce(sum(pg_column_size(profile)), 0) FROM profilex.rollups WHERE has_expired)
+      )::float8 / 1e3 / (SELECT count(*) FROM profilex.profiles) AS kb
     FROM pg_class WHERE relkind = 'r' AND relnamespace::regnamespace::text LIKE '%profilex'
       AND pg_relation_size(oid) > 0`);
   return rows[0].kb;
@@ -82,7 +88,8 @@ async function oneHour(db, hour) {
  */
 async function stream(db) {
   for (let ago = 3 * HOURS_KEPT; ago > 0; ago--) {
-    await db.query(`SELECT profilex.set_retention(NULL, '${ago + HOURS_KEPT - 1} hours', '1 year')`);
+    const kept = `${ago + HOURS_KEPT - 1} hours`;
+    await db.query("SELECT profilex.set_retention(NULL, $1, '1 year')", [kept]);
     for (let quarter = 0; quarter < 4; quarter++) {
       await ingest(db, `${LAST_HOUR} - interval '${ago - 1} hours'`, `pod-${ago}`,
         `4 * place / (SELECT count(*) FROM files) = ${quarter}`);

@@ -60,10 +60,12 @@ for (const release of Release.all().filter(({ version }) => version !== currentV
 
   test(`a store of ${version} is packed, once no view of a user's prevents it`, () =>
     withDatabase(async (store) => {
-      const digests = "SELECT profile_id, profilex.digest(profile) FROM profilex.profiles ORDER BY 1";
+      const digests =
+        "SELECT profile_id, profilex.digest(profile) FROM profilex.profiles ORDER BY 1";
       release.restore(store, version);
       await store.rows(`INSERT INTO profilex.profiles (service, started_at, ended_at, profile)
-        SELECT 'copies', started_at, ended_at, profile FROM profilex.profiles, generate_series(1, 3);
+        SELECT 'copies', started_at, ended_at, profile
+        FROM profilex.profiles, generate_series(1, 3);
         CREATE VIEW own AS SELECT profile FROM profilex.profiles;
         CREATE INDEX own_index ON profilex.profiles (profilex.digest(profile))`);
       const before = psql(store, digests);
