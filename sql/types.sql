@@ -108,3 +108,6 @@ COMMENT ON TYPE profilex.task_status_row IS 'a row of task_status';
 
 CREATE TYPE profilex.upload AS (data bytea, service text, instance text, labels jsonb);
 COMMENT ON TYPE profilex.upload IS 'an element of ingest_together''s argument';
+
+CREATE TYPE _profilex.sighting AS (value text, at timestamptz, until timestamptz, recordings bigint);
+COMMENT ON TYPE _profilex.sighting IS 'recordings of one version that start in an hour, or at once';

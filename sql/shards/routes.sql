@@ -31,6 +31,9 @@ BEGIN ATOMIC
 		profilex.list_services, profilex.list_instances,
 		_profilex.timeline_sums, profilex.service_span,
 
+		profilex.find_function, _profilex.merge_by,
+		profilex.select_comparisons, profilex.select_findings,
+
 		profilex.set_retention, profilex.pin_baseline, profilex.baseline,
 
 		_profilex.services_to_maintain, _profilex.pending_hours, _profilex.plan_steps,

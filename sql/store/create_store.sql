@@ -29,6 +29,9 @@ BEGIN ATOMIC
 		('chunks', '{INSERT}', '{DELETE}'),
 		('readings', '{INSERT,UPDATE}', '{DELETE}'),
 		('rollups', '{}', '{INSERT,UPDATE,DELETE}'),
+		('function_names', '{}', '{INSERT,UPDATE,DELETE}'),
+		('comparisons', '{}', '{INSERT,UPDATE,DELETE}'),
+		('findings', '{}', '{INSERT,DELETE}'),
 		('retentions', '{}', '{INSERT,UPDATE,DELETE}'),
 		('expired_ranges', '{}', '{INSERT,UPDATE,DELETE}'),
 		('baselines', '{}', '{INSERT,UPDATE,DELETE}')

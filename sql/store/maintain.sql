@@ -20,6 +20,7 @@ AS $$
 #variable_conflict use_variable
 DECLARE
 	kept_from timestamptz;
+	has_new_rollups boolean;
 BEGIN
 	IF _profilex.must_route() THEN
 		RETURN QUERY SELECT * FROM profilex_shards.plan_steps(service, service, stage, hour);
@@ -35,6 +36,14 @@ BEGIN
 			FROM _profilex.pending_recordings(service, hour) b;
 	WHEN 'last' THEN
 		RETURN QUERY SELECT 'roll up a day', d.* FROM _profilex.pending_days(service) d;
+		has_new_rollups := FOUND;
+		IF _profilex.sees_derived() THEN
+			-- Before the two steps whose marks say that there is something new.
+			has_new_rollups := has_new_rollups OR _profilex.needs_indexing(service);
+			RETURN QUERY SELECT 'compare the releases', labels, at, row_ids
+				WHERE has_new_rollups OR _profilex.has_young_version(service);
+			RETURN QUERY SELECT 'index the functions', labels, at, row_ids WHERE has_new_rollups;
+		END IF;
 		RETURN QUERY SELECT 'update the catalogue', labels, at, row_ids
 			WHERE _profilex.sees_catalogue()
 				AND (isfinite(kept_from) OR _profilex.uncatalogued(service, 1) <> '{}');
@@ -71,6 +80,10 @@ BEGIN
 			PERFORM _profilex.roll_up_recordings(service, labels, at, row_ids);
 		WHEN 'roll up a day' THEN
 			PERFORM _profilex.roll_up_hours(service, labels, at, row_ids);
+		WHEN 'compare the releases' THEN
+			has_more := _profilex.compare_releases(service);
+		WHEN 'index the functions' THEN
+			PERFORM _profilex.index_names(service);
 		WHEN 'update the catalogue' THEN
 			has_more := _profilex.update_catalogue(service);
 		WHEN 'pack the recordings' THEN

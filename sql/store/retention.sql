@@ -177,6 +177,8 @@ BEGIN
 	PERFORM _profilex.expire_readings(service, kept_from.recordings, kept_from.rollups);
 	DELETE FROM profilex.chunks c
 	WHERE c.service = service COLLATE "C" AND c.started_at < kept_from.rollups;
+	DELETE FROM profilex.comparisons c
+	WHERE c.service = service COLLATE "C" AND lower(c.during) < kept_from.rollups;
 	DELETE FROM profilex.instances i
 	WHERE i.service = service COLLATE "C" AND i.last_seen < kept_from.recordings;
 	IF _profilex.expire_recordings(service, kept_from.recordings, kept_from.rollups) THEN

@@ -20,6 +20,9 @@ ALTER TYPE profilex.android_site SET SCHEMA _profilex;
 COMMENT ON TYPE _profilex.android_site IS 'what one stack allocated of one class';
 COMMENT ON TYPE profilex.upload IS 'an element of ingest_together''s argument';
 
+CREATE TYPE _profilex.sighting AS (value text, at timestamptz, until timestamptz, recordings bigint);
+COMMENT ON TYPE _profilex.sighting IS 'recordings of one version that start in an hour, or at once';
+
 -- These have new arguments or columns.
 SELECT _profilex_retired.retire('profilex.regressions');
 SELECT _profilex_retired.retire('profilex.selection');

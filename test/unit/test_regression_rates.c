@@ -53,32 +53,6 @@ typedef struct outcome
 } outcome;
 
 static double
-uniform(test_random *random)
-{
-	return ((double) (test_random_word(random) >> 11) + 0.5) / 0x1p53;
-}
-
-static double
-normal(test_random *random)
-{
-	double radius = sqrt(-2 * log(uniform(random)));
-
-	return radius * cos(2 * M_PI * uniform(random));
-}
-
-static int64_t
-poisson(test_random *random, double mean)
-{
-	int64_t count = -1;
-
-	if (mean > 100)
-		return llround(mean + sqrt(mean) * normal(random));
-	for (; mean >= 0; count++)
-		mean += log(uniform(random));
-	return count;
-}
-
-static double
 samples_of(const trial *plan, int function)
 {
 	double sum = 0;
@@ -108,14 +82,14 @@ record_run(test_host *test, test_random *random, const trial *plan, int side)
 	px_arena building = {&test->host};
 	px_builder *builder = px_builder_create(&building, false);
 	uint32_t series = px_recording_series(builder, PX_TEXT("samples"), PX_TEXT("count"), 0, true);
-	double slowness = exp(plan->noise * normal(random));
+	double slowness = exp(plan->noise * test_random_normal(random));
 	px_profile *run;
 
 	for (int i = 0; i <= plan->program.functions; i++)
 	{
 		bool is_changed_here = side == PX_TARGET && is_changed(plan, i);
-		int64_t samples =
-			poisson(random, samples_of(plan, i) * slowness * (is_changed_here ? plan->factor : 1));
+		int64_t samples = test_random_poisson(random, samples_of(plan, i) * slowness *
+														  (is_changed_here ? plan->factor : 1));
 		const char *name =
 			test_format(test, is_changed_here && plan->is_renamed ? "g%d" : "f%d", i);
 

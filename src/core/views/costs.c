@@ -171,7 +171,7 @@ enter_costs(px_arena *arena, px_costs *costs, const px_run *runs, uint32_t count
 	readings slowness = {arena};
 
 	if (has_enough_runs(&costs->shares))
-		yardstick = px_choose_yardstick(arena, &costs->shares);
+		yardstick = px_choose_yardstick(arena, &costs->shares, 0);
 	costs->unchanged_count = yardstick.function_count;
 	costs->steadied.scale_variance = yardstick.variance;
 	for (const px_run *run = runs; run < runs + count; run++)

@@ -83,7 +83,7 @@ median_ratio(const candidate *functions, const px_sort_item *order, uint32_t cou
  */
 static void
 weigh_functions(px_yardstick *yardstick, const candidate *functions, const px_sort_item *order,
-				uint32_t count)
+				uint32_t count, double tolerance)
 {
 	double median = median_ratio(functions, order, count);
 	double weights = 0;
@@ -92,7 +92,7 @@ weigh_functions(px_yardstick *yardstick, const candidate *functions, const px_so
 	{
 		const candidate *function = &functions[order[i].id];
 
-		if (fabs(log(function->ratio / median)) > MAX_DISTANCE * function->error)
+		if (fabs(log(function->ratio / median)) > fmax(tolerance, MAX_DISTANCE * function->error))
 			continue;
 		yardstick->factors[function->item] = sqrt(function->samples) / function->share;
 		yardstick->function_count++;
@@ -104,7 +104,7 @@ weigh_functions(px_yardstick *yardstick, const candidate *functions, const px_so
 }
 
 px_yardstick
-px_choose_yardstick(px_arena *arena, const px_ledger *shares)
+px_choose_yardstick(px_arena *arena, const px_ledger *shares, double tolerance)
 {
 	px_yardstick yardstick = {px_alloc_zeroed(arena, shares->item_count, sizeof(double))};
 	candidate *functions = px_alloc(arena, shares->item_count / PX_BASES, sizeof(candidate));
@@ -122,7 +122,7 @@ px_choose_yardstick(px_arena *arena, const px_ledger *shares)
 	/* Sums go in this order, which is the same in whatever order the runs came. */
 	px_sort(arena, order, count, compare_samples, functions);
 	if (count > 0)
-		weigh_functions(&yardstick, functions, order, count);
+		weigh_functions(&yardstick, functions, order, count, tolerance);
 	px_free(arena, order);
 	px_free(arena, functions);
 	return yardstick;

@@ -11,8 +11,8 @@ typedef struct px_yardstick
 	double variance;		 /* of a reading, from sampling alone */
 } px_yardstick;
 
-/* "shares" is a ledger of shares. */
-extern px_yardstick px_choose_yardstick(px_arena *arena, const px_ledger *shares);
+/* "shares" is a ledger of shares.  A ratio within "tolerance" of the median is no change. */
+extern px_yardstick px_choose_yardstick(px_arena *arena, const px_ledger *shares, double tolerance);
 
 /* The yardstick's share of a run that is in that ledger, where 1 is its usual share. */
 extern double px_read_yardstick(const px_yardstick *yardstick, const px_shares *run);

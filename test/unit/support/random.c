@@ -1,5 +1,7 @@
 #include "support/random.h"
 
+#include <math.h>
+
 uint64_t
 test_random_word(test_random *random)
 {
@@ -40,4 +42,30 @@ test_shuffle(test_random *random, void *items, size_t count, size_t item_size)
 			chosen[i] = byte;
 		}
 	}
+}
+
+double
+test_random_fraction(test_random *random)
+{
+	return ((double) (test_random_word(random) >> 11) + 0.5) / 0x1p53;
+}
+
+double
+test_random_normal(test_random *random)
+{
+	double radius = sqrt(-2 * log(test_random_fraction(random)));
+
+	return radius * cos(2 * M_PI * test_random_fraction(random));
+}
+
+int64_t
+test_random_poisson(test_random *random, double mean)
+{
+	int64_t count = -1;
+
+	if (mean > 100)
+		return llround(mean + sqrt(mean) * test_random_normal(random));
+	for (; mean >= 0; count++)
+		mean += log(test_random_fraction(random));
+	return count;
 }

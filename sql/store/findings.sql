@@ -1,0 +1,255 @@
+-- Comparing each release with the one before, and listing what that found.
+
+CREATE FUNCTION _profilex.compare_parts(profiles profilex.profile[], are_of_target boolean[],
+	times timestamptz[], instances int[], event text)
+	RETURNS TABLE (code_signature text, base_share float8, share float8, base_cost float8,
+		cost float8, q_value float8, unit text)
+	AS 'MODULE_PATHNAME', 'profilex_compare_parts'
+	LANGUAGE C IMMUTABLE STRICT PARALLEL SAFE COST 100000 ROWS 1;
+COMMENT ON FUNCTION _profilex.compare_parts IS
+	'the functions that got dearer; one row of NULLs for a pass, and none for too little data';
+
+/*
+ * A look costs the same however large the fleet: it takes a sample of the recordings, which tells of
+ * instances, and of time too unless rollups do that better.  See px_part.
+ */
+CREATE FUNCTION _profilex.version_parts(service text, tenant text, label text, value text,
+	during tstzrange, recordings bigint, event text)
+	RETURNS TABLE (profile profilex.profile, at timestamptz, instance int)
+	LANGUAGE plpgsql STABLE STRICT PARALLEL SAFE ROWS 200
+	SET search_path = pg_catalog, pg_temp SET enable_seqscan = off SET jit = off
+AS $$
+#variable_conflict use_variable
+DECLARE
+	most constant int := 200;
+	most_bytes constant bigint := 128 << 20;
+	first constant timestamptz := lower(during);
+	last constant timestamptz := upper(during);
+	prefers_rollups constant boolean := recordings > most AND last - first >= '6 hours';
+BEGIN
+	RETURN QUERY
+		WITH hours AS MATERIALIZED (
+			SELECT r.profile, r.started_at, r.labels_key FROM profilex.rollups r
+			WHERE r.service = service COLLATE "C" AND NOT r.is_day
+				AND r.started_at BETWEEN _profilex.bucket_start('hour', first) AND last
+				AND (prefers_rollups OR r.has_expired)
+				AND r.labels ->> label = value AND _profilex.tenant_of(r.labels) = tenant),
+		drawn AS (
+			SELECT p.*, sum(pg_column_size(p.profile)) OVER (ROWS UNBOUNDED PRECEDING) AS bytes
+			FROM (SELECT p.profile, p.started_at, p.instance, p.labels, p.is_rolled_up, p.rollup_key
+				FROM profilex.profiles p
+				WHERE p.service = service COLLATE "C" AND p.started_at BETWEEN first AND last
+					AND p.labels ->> label = value AND _profilex.tenant_of(p.labels) = tenant
+				ORDER BY hashint8(p.profile_id) OFFSET 0) p
+			WHERE _profilex.has_event(p.profile, event)
+			LIMIT most)
+		SELECT h.profile, h.started_at, NULL::int FROM hours h
+		WHERE _profilex.has_event(h.profile, event)
+		UNION ALL
+		SELECT d.profile::profilex.profile,
+			CASE WHEN NOT d.is_rolled_up OR (_profilex.bucket_start('hour', d.started_at),
+					_profilex.key_of_rollup(d.rollup_key, d.labels))
+				NOT IN (SELECT h.started_at, h.labels_key FROM hours h) THEN d.started_at END,
+			dense_rank() OVER (ORDER BY d.instance, d.labels::text COLLATE "C")::int - 1
+		FROM drawn d WHERE d.bytes <= most_bytes;
+END
+$$;
+COMMENT ON FUNCTION _profilex.version_parts IS 'what is read of one side of a comparison';
+
+-- Waiting comes in bursts, and a level follows the age of a process: neither tells of a release.
+CREATE FUNCTION _profilex.events_to_compare(
+	service text, tenant text, label text, value text, during tstzrange)
+	RETURNS text[]
+	LANGUAGE plpgsql STABLE STRICT PARALLEL SAFE
+	SET search_path = pg_catalog, pg_temp SET enable_seqscan = off SET jit = off
+AS $$
+#variable_conflict use_variable
+DECLARE
+	first constant timestamptz := _profilex.bucket_start('hour', lower(during));
+	last constant timestamptz := upper(during);
+BEGIN
+	RETURN (
+		WITH parts AS (
+			(SELECT p.profile::profilex.profile FROM profilex.profiles p
+			WHERE p.service = service COLLATE "C" AND p.started_at BETWEEN first AND last
+				AND NOT p.is_rolled_up
+				AND p.labels ->> label = value AND _profilex.tenant_of(p.labels) = tenant LIMIT 50)
+			UNION ALL
+			(SELECT r.profile FROM profilex.rollups r
+			WHERE r.service = service COLLATE "C" AND r.started_at BETWEEN first AND last
+				AND NOT r.is_day
+				AND r.labels ->> label = value AND _profilex.tenant_of(r.labels) = tenant LIMIT 20))
+		SELECT coalesce(array_agg(DISTINCT s.kind) FILTER (WHERE s.kind IN ('cpu', 'alloc')),
+			array_agg(DISTINCT s.kind) FILTER (WHERE s.kind = 'wall'), '{cpu}')
+		FROM parts p, _profilex.series(p.profile) s WHERE s.weight > 0);
+END
+$$;
+COMMENT ON FUNCTION _profilex.events_to_compare IS
+	'cpu and alloc where a version has them, or else wall';
+
+CREATE FUNCTION _profilex.compare_release(service text, release record, event text) RETURNS void
+	LANGUAGE plpgsql VOLATILE CALLED ON NULL INPUT PARALLEL UNSAFE
+	SET search_path = pg_catalog, pg_temp SET jit = off
+AS $$
+#variable_conflict use_variable
+BEGIN
+	INSERT INTO profilex.comparisons (service, tenant, label, base, target, event, outcome,
+		base_during, during, base_recordings, recordings)
+	VALUES (service, release.tenant, release.label, release.base, release.target, event,
+		'too little data', release.base_during, release.during, release.base_recordings,
+		release.recordings);
+	BEGIN
+		WITH parts AS (
+			SELECT side.is_target, p.*
+			FROM (VALUES (false, release.base, release.base_during, release.base_recordings),
+					(true, release.target, release.during, release.recordings)
+				) side (is_target, value, during, recordings),
+				_profilex.version_parts(service, release.tenant, release.label, side.value,
+					side.during, side.recordings, event) p
+			ORDER BY p.at, p.instance),
+		result AS MATERIALIZED (
+			SELECT f.*
+			FROM (SELECT array_agg(p.profile), array_agg(p.is_target), array_agg(p.at),
+					array_agg(p.instance)
+				FROM parts p) every (profiles, sides, times, instances),
+				_profilex.compare_parts(every.profiles, every.sides, every.times, every.instances,
+					event) f),
+		found AS (
+			INSERT INTO profilex.findings (service, tenant, label, base, target, event,
+				code_signature, base_share, share, base_cost, cost, q_value, unit, place)
+			SELECT service, release.tenant, release.label, release.base, release.target, event, r.*,
+				row_number() OVER (ORDER BY r.base_cost - r.cost, r.code_signature COLLATE "C")
+			FROM result r WHERE r.code_signature IS NOT NULL
+			RETURNING true)
+		UPDATE profilex.comparisons c
+		SET outcome = CASE WHEN EXISTS (TABLE found) THEN 'regression' ELSE 'pass' END
+		WHERE EXISTS (TABLE result) AND c.service = service COLLATE "C"
+			AND (c.tenant, c.label, c.base, c.target, c.event)
+				= (release.tenant, release.label, release.base, release.target, event);
+	EXCEPTION WHEN data_exception OR program_limit_exceeded THEN
+		-- Such as unlike units.  It would fail alike on every call, and hold up the later releases.
+		RAISE WARNING 'could not compare version "%" of service "%" with "%": %',
+			release.target, service, release.base, SQLERRM USING ERRCODE = SQLSTATE;
+	END;
+END
+$$;
+COMMENT ON FUNCTION _profilex.compare_release IS
+	'adds the comparison of a row of list_releases, and its findings';
+
+/*
+ * A release is looked at again when a side has grown by half, so that its looks are few, or by a
+ * fifth while they are cheap and it is undecided.  Each look replaces the one before.
+ */
+CREATE FUNCTION _profilex.compare_releases(service text) RETURNS boolean
+	LANGUAGE plpgsql VOLATILE STRICT PARALLEL UNSAFE SET search_path = pg_catalog, pg_temp SET jit = off
+AS $$
+#variable_conflict use_variable
+DECLARE
+	batch_size constant int := 10;
+	release record;
+	done int := 0;
+BEGIN
+	FOR release IN
+		WITH releases AS MATERIALIZED (SELECT * FROM _profilex.list_releases(service)),
+		outdated AS (
+			DELETE FROM profilex.comparisons c
+			WHERE c.service = service COLLATE "C" AND (c.tenant, c.label, c.base, c.target)
+				NOT IN (SELECT r.tenant, r.label, r.base, r.target FROM releases r))
+		SELECT r.* FROM releases r
+		WHERE (SELECT bool_and(r.recordings < g.growth * c.recordings
+					AND r.base_recordings < g.growth * c.base_recordings AND r.during && c.during)
+			FROM profilex.comparisons c, LATERAL (SELECT CASE WHEN c.outcome = 'too little data'
+				AND c.recordings < 200 THEN 1.2 ELSE 1.5 END) g (growth)
+			WHERE c.service = service COLLATE "C"
+				AND (c.tenant, c.label, c.base, c.target) = (r.tenant, r.label, r.base, r.target)
+		) IS NOT TRUE
+		ORDER BY lower(r.during) DESC
+		LIMIT batch_size
+	LOOP
+		DELETE FROM profilex.comparisons c
+		WHERE c.service = service COLLATE "C" AND (c.tenant, c.label, c.base, c.target)
+			= (release.tenant, release.label, release.base, release.target);
+		PERFORM _profilex.compare_release(service, release, event)
+		FROM unnest(_profilex.events_to_compare(
+			service, release.tenant, release.label, release.target, release.during)) event;
+		done := done + 1;
+	END LOOP;
+	RETURN done = batch_size;
+END
+$$;
+COMMENT ON FUNCTION _profilex.compare_releases IS
+	'makes some of the comparisons that are due in a service; true if there may be more';
+
+-- A comparison is of all the instances and labels of two versions, so no part of it can be selected.
+CREATE FUNCTION _profilex.selects_comparison(
+	selector text, service text, tenant text, label text, base text, target text)
+	RETURNS boolean
+	LANGUAGE plpgsql IMMUTABLE CALLED ON NULL INPUT PARALLEL SAFE SET search_path = pg_catalog, pg_temp
+AS $$
+BEGIN
+	RETURN _profilex.selector_keys(selector) <@ ARRAY['service_name', 'tenant', label]
+		AND _profilex.accepts(selector, 'service_name', service)
+		AND _profilex.accepts(selector, 'tenant', tenant)
+		AND _profilex.accepts(selector, label, base) AND _profilex.accepts(selector, label, target);
+END
+$$;
+COMMENT ON FUNCTION _profilex.selects_comparison IS
+	'whether a selector matches every recording that could be in a comparison';
+
+CREATE FUNCTION profilex.select_comparisons(selector text, during tstzrange DEFAULT NULL)
+	RETURNS TABLE (service text, label text, base text, target text, event text, outcome text,
+		compared_at timestamptz, tenant text, base_during tstzrange, target_during tstzrange)
+	LANGUAGE plpgsql STABLE CALLED ON NULL INPUT PARALLEL SAFE ROWS 20
+	SET search_path = pg_catalog, pg_temp SET plan_cache_mode = force_custom_plan
+AS $$
+#variable_conflict use_variable
+DECLARE
+	pinned constant text := _profilex.pinned_value(selector, 'service_name');
+BEGIN
+	IF _profilex.must_route() THEN
+		RETURN QUERY SELECT * FROM profilex_shards.select_comparisons(pinned, selector, during) c
+			ORDER BY lower(c.target_during) DESC, c.service COLLATE "C", c.event COLLATE "C";
+		RETURN;
+	END IF;
+	PERFORM _profilex.require_store();
+	RETURN QUERY
+		SELECT c.service, c.label, c.base, c.target, c.event, c.outcome, c.compared_at, c.tenant,
+			c.base_during, c.during
+		FROM profilex.comparisons c
+		WHERE (pinned IS NULL OR c.service = pinned COLLATE "C")
+			AND lower(c.during) <@ coalesce(during, '(,)')
+			AND _profilex.selects_comparison(selector, c.service, c.tenant, c.label, c.base, c.target)
+		ORDER BY lower(c.during) DESC, c.service, c.event;
+END
+$$;
+COMMENT ON FUNCTION profilex.select_comparisons IS
+	'the comparisons of the releases in a range, newest first';
+
+CREATE FUNCTION profilex.select_findings(selector text, during tstzrange DEFAULT NULL)
+	RETURNS TABLE (service text, label text, base text, target text, event text,
+		code_signature text, base_share float8, share float8, base_cost float8, cost float8,
+		q_value float8, unit text, compared_at timestamptz, tenant text, base_during tstzrange,
+		target_during tstzrange)
+	LANGUAGE plpgsql STABLE CALLED ON NULL INPUT PARALLEL SAFE ROWS 20
+	SET search_path = pg_catalog, pg_temp
+AS $$
+BEGIN
+	IF _profilex.must_route() THEN
+		RETURN QUERY SELECT * FROM profilex_shards.select_findings(
+				_profilex.pinned_value(selector, 'service_name'), selector, during) f
+			ORDER BY lower(f.target_during) DESC, f.service COLLATE "C", f.event COLLATE "C",
+				f.base_cost - f.cost;
+		RETURN;
+	END IF;
+	RETURN QUERY
+		SELECT f.service, f.label, f.base, f.target, f.event, f.code_signature, f.base_share, f.share,
+			f.base_cost, f.cost, f.q_value, f.unit, c.compared_at, f.tenant, c.base_during,
+			c.target_during
+		FROM profilex.select_comparisons(selector, during) c
+		JOIN profilex.findings f ON (f.service, f.tenant, f.label, f.base, f.target, f.event)
+			= (c.service, c.tenant, c.label, c.base, c.target, c.event)
+		ORDER BY lower(c.target_during) DESC, f.service, f.event, f.place;
+END
+$$;
+COMMENT ON FUNCTION profilex.select_findings IS
+	'the findings of the releases in a range, newest first, and in each the greatest rise first';

@@ -1,0 +1,127 @@
+/*
+ * The index of find_function: one list of names for each service.
+ *
+ * A service's row has at least the names of its rollups that are marked is_indexed.  Readers open
+ * the unmarked ones themselves, and take a service with no row to have any name.  A name cannot be
+ * taken out of a list, so a deleted rollup takes the row with it, and maintain() makes it again.
+ */
+
+CREATE FUNCTION _profilex.names_step(internal, profilex.profile) RETURNS internal
+	AS 'MODULE_PATHNAME', 'profilex_names_step'
+	LANGUAGE C IMMUTABLE CALLED ON NULL INPUT PARALLEL SAFE COST 1000;
+COMMENT ON FUNCTION _profilex.names_step IS 'transition function of the aggregate list_names';
+
+CREATE AGGREGATE _profilex.list_names(profile profilex.profile) (
+	SFUNC = _profilex.names_step,
+	STYPE = internal,
+	SSPACE = 1048576,
+	FINALFUNC = profilex.merge_final,
+	PARALLEL = SAFE
+);
+COMMENT ON AGGREGATE _profilex.list_names(profilex.profile) IS
+	'a profile that has each function of these once';
+
+CREATE FUNCTION _profilex.matching_names(profile profilex.profile, pattern text) RETURNS SETOF text
+	AS 'MODULE_PATHNAME', 'profilex_matching_names'
+	LANGUAGE C IMMUTABLE STRICT PARALLEL SAFE COST 1000 ROWS 5;
+COMMENT ON FUNCTION _profilex.matching_names IS
+	'the names in a profile that match, of its functions, files and modules';
+
+CREATE FUNCTION _profilex.sees_derived() RETURNS boolean
+	LANGUAGE sql STABLE PARALLEL SAFE
+	RETURN has_table_privilege('profilex.function_names', 'SELECT')
+		AND has_table_privilege('profilex.comparisons', 'SELECT')
+		AND NOT _profilex.has_own_policy();
+COMMENT ON FUNCTION _profilex.sees_derived IS
+	'whether the index and the comparisons tell of just the recordings that the caller sees';
+
+CREATE FUNCTION _profilex.needs_indexing(service text) RETURNS boolean
+	LANGUAGE plpgsql STABLE STRICT PARALLEL SAFE
+	SET search_path = pg_catalog, pg_temp SET enable_seqscan = off SET jit = off
+AS $$
+#variable_conflict use_variable
+BEGIN
+	RETURN NOT EXISTS (SELECT FROM profilex.function_names n WHERE n.service = service COLLATE "C")
+		OR EXISTS (SELECT FROM profilex.rollups r WHERE r.service = service COLLATE "C"
+			AND NOT r.is_indexed AND (r.is_day OR NOT r.is_rolled_up));
+END
+$$;
+COMMENT ON FUNCTION _profilex.needs_indexing IS
+	'whether a service''s rollups have changed since it was indexed';
+
+CREATE FUNCTION _profilex.index_names(service text) RETURNS void
+	LANGUAGE plpgsql VOLATILE STRICT PARALLEL UNSAFE
+	SET search_path = pg_catalog, pg_temp SET enable_seqscan = off SET jit = off
+AS $$
+#variable_conflict use_variable
+DECLARE
+	is_anew constant boolean := NOT EXISTS (
+		SELECT FROM profilex.function_names n WHERE n.service = service COLLATE "C");
+BEGIN
+	WITH marked AS (
+		UPDATE profilex.rollups r SET is_indexed = true
+		WHERE r.service = service COLLATE "C" AND NOT r.is_indexed
+			AND (r.is_day OR NOT r.is_rolled_up)
+		RETURNING r.profile)
+	INSERT INTO profilex.function_names (service, names)
+	SELECT service, _profilex.list_names(p.profile)
+	FROM (
+		TABLE marked
+		UNION ALL
+		SELECT n.names FROM profilex.function_names n WHERE n.service = service COLLATE "C"
+		UNION ALL
+		SELECT r.profile FROM profilex.rollups r
+		WHERE is_anew AND r.service = service COLLATE "C" AND r.is_indexed
+			AND (r.is_day OR NOT r.is_rolled_up)
+		UNION ALL
+		-- So that a service with no rollup yet has a list too.
+		SELECT NULL WHERE EXISTS (SELECT FROM profilex.profiles p WHERE p.service = service COLLATE "C")
+	) p
+	HAVING count(*) > 0
+	ON CONFLICT ON CONSTRAINT function_names_pkey DO UPDATE SET names = excluded.names;
+END
+$$;
+COMMENT ON FUNCTION _profilex.index_names IS 'brings a service''s list of names up to date';
+
+-- Dumps name these two.
+CREATE FUNCTION _profilex.mark_unindexed() RETURNS trigger
+	LANGUAGE plpgsql VOLATILE PARALLEL UNSAFE SET search_path = pg_catalog, pg_temp
+AS $$
+BEGIN
+	NEW.is_indexed := false;
+	RETURN NEW;
+END
+$$;
+COMMENT ON FUNCTION _profilex.mark_unindexed IS 'a new or changed rollup is not in the index';
+
+/*
+ * A service without a list also has its releases looked at again.  What has expired does not make a
+ * comparison untrue, and expire_some deletes that in its turn.
+ */
+CREATE FUNCTION _profilex.withdraw_derived() RETURNS trigger
+	LANGUAGE plpgsql VOLATILE PARALLEL UNSAFE SET search_path = pg_catalog, pg_temp SET jit = off
+AS $$
+BEGIN
+	IF _profilex.is_expiring() AND TG_TABLE_NAME = 'profiles'
+		OR NOT has_table_privilege('profilex.function_names', 'DELETE')
+		OR NOT _profilex.sees_derived()
+	THEN
+		RETURN NULL;
+	ELSIF TG_OP = 'TRUNCATE' THEN
+		DELETE FROM profilex.function_names;
+		DELETE FROM profilex.comparisons;
+		RETURN NULL;
+	END IF;
+	DELETE FROM profilex.function_names n
+	WHERE n.service = ANY (ARRAY(SELECT DISTINCT d.service FROM deleted d));
+	DELETE FROM profilex.comparisons c
+	USING (SELECT DISTINCT d.service, d.labels, _profilex.hour_of(d.started_at) AS hour
+		FROM deleted d WHERE NOT _profilex.is_expiring()) d
+	WHERE c.service = d.service AND c.tenant = _profilex.tenant_of(d.labels)
+		AND (d.labels ->> c.label = c.base AND d.hour && c.base_during
+			OR d.labels ->> c.label = c.target AND d.hour && c.during);
+	RETURN NULL;
+END
+$$;
+COMMENT ON FUNCTION _profilex.withdraw_derived IS
+	'deletes the lists of names and the comparisons that deleted rows went into';

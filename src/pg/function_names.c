@@ -1,0 +1,71 @@
+/*
+ * The names of a profile's functions, read without its stacks.  A list of them is itself a profile,
+ * with a stack of one frame for each, and so needs no stored form of its own.
+ */
+#include "postgres.h"
+
+#include "miscadmin.h"
+
+#include "core/recording.h"
+#include "pg/arguments.h"
+#include "pg/datum.h"
+#include "pg/rows.h"
+
+static void
+add_names(px_builder *list, px_profile *profile)
+{
+	const px_frames *frames = px_profile_frames(profile);
+	const px_strings *names = px_profile_names(profile);
+	uint32 series = px_recording_series(list, PX_TEXT("names"), PX_TEXT("count"), 0, true);
+
+	for (uint32 i = 0; i < frames->count; i++)
+	{
+		uint32 known = list->frames.strings.count;
+		uint32 frame = px_builder_named_frame(list, px_string(names, frames->items[i].name),
+											  PX_EMPTY_TEXT, PX_FRAME_UNKNOWN);
+
+		CHECK_FOR_INTERRUPTS();
+		if (frame >= known)
+			px_builder_add_stack(list, series, px_tree_child(&list->tree, PX_ROOT, frame, 0), 1, 1);
+	}
+}
+
+/* The state is a px_builder, as that of merge is. */
+PX_FUNCTION(profilex_names_step)
+{
+	px_builder *list = PG_ARGISNULL(0) ? NULL : (px_builder *) PG_GETARG_POINTER(0);
+	MemoryContext aggregate_context;
+
+	if (!AggCheckCallContext(fcinfo, &aggregate_context))
+		elog(ERROR, "aggregate function called in non-aggregate context");
+	if (list == NULL)
+		list = px_builder_create(&px_scope_in(aggregate_context)->arena, false);
+	if (!PG_ARGISNULL(1))
+	{
+		px_scope *scratch = px_scope_begin();
+
+		add_names(list, px_open_datum(scratch, PG_GETARG_DATUM(1), PX_READ_PARTS));
+		px_scope_end(scratch);
+	}
+	PG_RETURN_POINTER(list);
+}
+
+/* Names of files and modules are among them, which is cheaper than to tell them apart. */
+PX_FUNCTION(profilex_matching_names)
+{
+	px_rows *rows = px_rows_begin(fcinfo);
+	const px_pattern *pattern = px_pattern_argument(fcinfo, 1, rows->scope);
+	const px_strings *names =
+		px_profile_names(px_open_datum(rows->scope, PG_GETARG_DATUM(0), PX_READ_PARTS));
+
+	for (uint32 i = 0; i < names->count; i++)
+	{
+		CHECK_FOR_INTERRUPTS();
+		if (!pattern->matches(pattern, px_string(names, i)))
+			continue;
+		px_row_begin(rows);
+		px_row_put_text(rows, px_string(names, i));
+		px_row_end(rows);
+	}
+	return px_rows_end(rows);
+}
