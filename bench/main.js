@@ -2,6 +2,7 @@
 // See docs/internals/benchmarks.md.
 
 import { benchmarks as android } from "./groups/android.js";
+import { benchmarks as findings } from "./groups/findings.js";
 import { benchmarks as fleet } from "./groups/fleet.js";
 import { benchmarks as gateway } from "./groups/gateway.js";
 import { benchmarks as grafana } from "./groups/grafana.js";
@@ -41,6 +42,7 @@ const benchmarks = {
   ...packing,
   ...upkeep,
   ...regressions,
+  ...findings,
   ...sizing,
   ...gateway,
   ...grafana,

@@ -23,13 +23,15 @@ BEGIN
 	RETURN QUERY
 		SELECT s.name FROM unnest(services) s (name)
 		WHERE NOT EXISTS (SELECT FROM profilex.function_names n WHERE n.service = s.name COLLATE "C"
-				AND NOT EXISTS (SELECT FROM _profilex.matching_names(n.names, pattern)) OFFSET 0)
-			OR EXISTS (SELECT FROM profilex.rollups r, _profilex.matching_names(r.profile, pattern)
+				AND _profilex.matching_names(n.names, pattern) = '{}' OFFSET 0)
+			OR EXISTS (SELECT FROM profilex.rollups r
 				WHERE r.service = s.name COLLATE "C" AND NOT r.is_indexed
-					AND (r.is_day OR NOT r.is_rolled_up) AND r.during && during OFFSET 0)
-			OR EXISTS (SELECT FROM profilex.profiles p, _profilex.matching_names(p.profile, pattern)
+					AND (r.is_day OR NOT r.is_rolled_up) AND r.during && during
+					AND _profilex.matching_names(r.profile, pattern) <> '{}' OFFSET 0)
+			OR EXISTS (SELECT FROM profilex.profiles p
 				WHERE p.service = s.name COLLATE "C" AND NOT p.is_rolled_up
-					AND p.started_at BETWEEN first AND last OFFSET 0);
+					AND p.started_at BETWEEN first AND last
+					AND _profilex.matching_names(p.profile, pattern) <> '{}' OFFSET 0);
 END
 $$;
 COMMENT ON FUNCTION _profilex.services_with_name IS
@@ -90,7 +92,7 @@ BEGIN
 	RETURN QUERY
 		WITH matches AS MATERIALIZED (
 			SELECT * FROM profilex.top_functions(merged, event) f
-			WHERE f.code_signature IN (SELECT _profilex.matching_names(merged, pattern))),
+			WHERE f.code_signature IN (SELECT unnest(_profilex.matching_names(merged, pattern)))),
 		listed (names) AS (SELECT array_agg(m.code_signature) FROM matches m)
 		SELECT m.code_signature, first.hour, last.hour, m.self, m.total, chosen.unit
 		FROM matches m

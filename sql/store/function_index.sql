@@ -21,9 +21,9 @@ CREATE AGGREGATE _profilex.list_names(profile profilex.profile) (
 COMMENT ON AGGREGATE _profilex.list_names(profilex.profile) IS
 	'a profile that has each function of these once';
 
-CREATE FUNCTION _profilex.matching_names(profile profilex.profile, pattern text) RETURNS SETOF text
+CREATE FUNCTION _profilex.matching_names(profile profilex.profile, pattern text) RETURNS text[]
 	AS 'MODULE_PATHNAME', 'profilex_matching_names'
-	LANGUAGE C IMMUTABLE STRICT PARALLEL SAFE COST 1000 ROWS 5;
+	LANGUAGE C IMMUTABLE STRICT PARALLEL SAFE COST 1000;
 COMMENT ON FUNCTION _profilex.matching_names IS
 	'the names in a profile that match, of its functions, files and modules';
 

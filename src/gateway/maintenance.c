@@ -37,6 +37,8 @@ static const px_metric backlog_metric = {"backlog_recordings", "gauge",
 										 "Recordings that are due to be rolled up or deleted."};
 static const px_metric behind_metric = {"backlog_seconds", "gauge",
 										"How long the first of them has been due."};
+static const px_metric findings_metric = {
+	"recent_findings", "gauge", "Functions that releases made dearer, as found in the last day."};
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static pthread_cond_t has_changed = PTHREAD_COND_INITIALIZER;
@@ -56,7 +58,9 @@ px_last_backlog(void)
 static void
 measure(px_job *job)
 {
-	px_query query = {"SELECT recordings, floor(extract(epoch FROM now() - oldest)) AS behind"
+	px_query query = {"SELECT recordings, floor(extract(epoch FROM now() - oldest)) AS behind,"
+					  " (SELECT count(*) FROM profilex.select_findings(NULL)"
+					  "  WHERE compared_at > now() - interval '24 hours') AS findings"
 					  " FROM profilex.backlog()"};
 	const PGresult *rows = px_execute(job, &query);
 	px_backlog found = {px_get_integer(rows, 0, "recordings"), px_get_integer(rows, 0, "behind")};
@@ -64,6 +68,7 @@ measure(px_job *job)
 	pthread_mutex_lock(&lock);
 	backlog = found;
 	pthread_mutex_unlock(&lock);
+	px_metric_set(&findings_metric, "", px_get_integer(rows, 0, "findings"));
 	px_metric_set(&behind_metric, "", found.behind_s);
 	px_metric_set(&backlog_metric, "", found.recordings);
 }

@@ -4,12 +4,13 @@
  */
 #include "postgres.h"
 
+#include "catalog/pg_type.h"
 #include "miscadmin.h"
+#include "utils/array.h"
 
 #include "core/recording.h"
 #include "pg/arguments.h"
 #include "pg/datum.h"
-#include "pg/rows.h"
 
 static void
 add_names(px_builder *list, px_profile *profile)
@@ -53,19 +54,20 @@ PX_FUNCTION(profilex_names_step)
 /* Names of files and modules are among them, which is cheaper than to tell them apart. */
 PX_FUNCTION(profilex_matching_names)
 {
-	px_rows *rows = px_rows_begin(fcinfo);
-	const px_pattern *pattern = px_pattern_argument(fcinfo, 1, rows->scope);
+	px_scope *scope = px_scope_begin();
+	const px_pattern *pattern = px_pattern_argument(fcinfo, 1, scope);
 	const px_strings *names =
-		px_profile_names(px_open_datum(rows->scope, PG_GETARG_DATUM(0), PX_READ_PARTS));
+		px_profile_names(px_open_datum(scope, PG_GETARG_DATUM(0), PX_READ_PARTS));
+	ArrayBuildState *matches = initArrayResult(TEXTOID, CurrentMemoryContext, false);
 
 	for (uint32 i = 0; i < names->count; i++)
 	{
+		px_text name = px_string(names, i);
+
 		CHECK_FOR_INTERRUPTS();
-		if (!pattern->matches(pattern, px_string(names, i)))
-			continue;
-		px_row_begin(rows);
-		px_row_put_text(rows, px_string(names, i));
-		px_row_end(rows);
+		if (name.size > 0 && pattern->matches(pattern, name))
+			accumArrayResult(matches, px_text_datum(name), false, TEXTOID, CurrentMemoryContext);
 	}
-	return px_rows_end(rows);
+	px_scope_end(scope);
+	return makeArrayResult(matches, CurrentMemoryContext);
 }

@@ -130,3 +130,14 @@ test("--maintain-every rolls up what arrives, and goes on after a failure", () =
       (await store.value("SELECT count(*) FROM profilex.rollups")) === 2);
     assert.ok((await gateway.metric('maintain_calls_total{outcome="failed"}')) > 0);
   }));
+
+test("a finding is counted for Prometheus, and not named", () =>
+  withBacklog(() => ({}), async (gateway, store) => {
+    await store.rows(`SELECT profilex.ingest(
+      format(E'a 9000\\nb 9000\\nsecret_function %s', 400 * (1 + n / 6))::bytea, 'secret_service',
+      labels => jsonb_build_object('version', (n / 6)::text),
+      started_at => now() - (12 - n) * interval '1 minute') FROM generate_series(0, 11) n`);
+    await gateway.start();
+    await eventually("it is counted", async () => await gateway.metric("recent_findings") === 1);
+    assert.doesNotMatch((await gateway.request("/metrics", { token: null })).text, /secret/);
+  }));

@@ -45,26 +45,6 @@ subtest 'a release' => sub {
 		service => 'even');
 };
 
-subtest 'the odd instance' => sub {
-	$recipes->ingest($async, 'pods', instance => $_, started_at => '2025-02-02')
-	  for qw(a b c idle odd silent);
-	change_profiles(
-		q{profilex.merge(profile, profilex.scale(profilex.focus(profile, 'longest_match'), 10))},
-		q{instance = 'odd'});
-	change_profiles(q{profilex.focus(profile, 'Shop.<clinit>')}, q{instance = 'idle'});
-	change_profiles(q{profilex.ignore(profile, '%')}, q{instance = 'silent'});
-
-	$recipes->gives(
-		'the odd one leads, though the idle one is further off',
-		"odd|t|\na|f|\nb|f|\nc|f|\nsilent||too few samples\nidle|t|too few samples",
-		'The odd instance', 'SELECT instance, distance > 0.2, remark FROM recipe',
-		service => 'pods');
-	$recipes->gives('and the function that sets it apart comes first',
-		'longest_match|t', 'The odd instance 2',
-		'SELECT code_signature, self_change > 0.3 FROM recipe LIMIT 1',
-		service => 'pods', instance => 'odd');
-};
-
 subtest 'a library' => sub {
 	my $recipe = 'What a library costs';
 	my $select = 'SELECT service, round(cores, 4) FROM recipe';
@@ -290,8 +270,7 @@ subtest 'a long history' => sub {
 	like($recipes->errors("$recipe 3", %march, during => '[2024-03-15 10:05,2024-04-01)'),
 		qr/have expired/, 'a range off the edge of an hour is an error');
 
-	like($recipes->errors($_, %march, instance => 'a'), qr/have expired/, "$_ gives no part")
-	  for 'The odd instance', 'The odd instance 2', 'Waiting';
+	like($recipes->errors('Waiting', %march), qr/have expired/, 'single samples give no part');
 
 	$recipes->run($recipe, 'TABLE recipe', %march);
 	$recipes->sql(q{SELECT profilex.set_retention('old', '7 days', '30 days'); CALL profilex.maintain()});

@@ -156,11 +156,20 @@ for my $arguments (
 	is($results[1]{status} == 0, "@$arguments" !~ /README/, 'with the right status');
 }
 
-# Rollups, retention and baselines.
+agrees($_) for (
+	"SELECT * FROM find_function('%Shop%', $july)",
+	"SELECT * FROM outliers('{}', $july, 'cpu', 'service_name')",
+	"SELECT * FROM outliers('{service_name=\"c\"}', $july, 'cpu')");
+
+# Rollups, retention, baselines and findings.
 my $in_2024 = q{'[2024-01-01 00:00+00, 2025-01-01 00:00+00)'};
 agrees('SELECT recordings FROM backlog() WHERE recordings > 0');
 $_->safe_psql(
 	'postgres', qq{$odd_session
+	SELECT ingest(format(E'a 9000\\nb 9000\\nslow %s', 400 * (1 + n / 6))::bytea, 'a',
+		labels => jsonb_build_object('version', (n / 6)::text),
+		started_at => timestamptz '2024-03-01 00:00+00' + n * interval '1 minute')
+	FROM generate_series(0, 11) n;
 	SELECT pin_baseline('c', 'july', $july), set_retention(NULL, '1 day', NULL), set_retention('a', NULL, NULL);
 	CALL maintain()}) for $single, $coordinator;
 is($_->safe_psql('postgres', 'SELECT bool_or(is_day) AND bool_or(has_expired) FROM profilex.rollups'),
@@ -170,6 +179,8 @@ agrees($_) for (
 	"SELECT digest(service_profile(s, $in_2024)) FROM $each",
 	"SELECT t.* FROM $each, service_timeline(s, '1 day', $in_2024) t",
 	"SELECT first_start, recordings_from, rollups_from FROM $each, service_span(s)",
+	'SELECT service, base, target, outcome, target_during FROM select_comparisons(NULL)',
+	q{SELECT code_signature, share, cost FROM select_findings('{service_name="a"}')},
 	q{SELECT digest(baseline('c', 'july'))});
 complains_alike("SELECT profilex.service_profile('c', $july)", qr/^ERROR:  P0002/);
 like(error_of($coordinator, "SELECT profilex.service_profile(NULL, $july)"), qr/^ERROR:  P0002/, 'so do all services');

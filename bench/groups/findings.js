@@ -1,0 +1,109 @@
+// find_function among many services, what its index and the findings cost, and a real release.
+
+import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
+import { eventually, withGateway } from "../../test/e2e/lib/gateway.js";
+import { storeFleet, unpackFleet } from "../lib/fleet.js";
+import { backendCpu, medians, timeQuery } from "../lib/measure.js";
+import { atLeast, atMost, figure } from "../lib/report.js";
+
+/** @typedef {import("pg").Client} Client */
+
+const SERVICES = 200;
+const DAYS = 30;
+const NEEDLE = "org.example.Lookup.resolve";
+
+/**
+ * A recording a day, the least that gives a day's rollup, and a release a week.
+ * @param {Client} db
+ */
+async function fill(db) {
+  await db.query(`
+    TRUNCATE profilex.profiles, profilex.rollups;
+    INSERT INTO profilex.profiles (service, started_at, ended_at, labels, profile)
+    SELECT 's' || s, at, at, jsonb_build_object('version', (day / 7)::text),
+      CASE WHEN s = 1 AND day >= 10
+        THEN profilex.rename_frames(p, '^runtime\\.mallocgc$', '${NEEDLE}') ELSE p END
+    FROM generate_series(1, ${SERVICES}) s, generate_series(0, ${DAYS - 1}) day,
+      LATERAL (SELECT timestamptz '2024-01-01 12:00Z' + day * interval '24 hours') t (at),
+      LATERAL (SELECT p FROM turn WHERE place = (s * 7 + day) % 200) f`);
+}
+
+/** @param {Client} db @param {number} pid */
+async function maintain(db, pid) {
+  const start = backendCpu(pid);
+  await db.query("CALL profilex.maintain()");
+  return backendCpu(pid) - start;
+}
+
+/** @param {Client} db */
+async function findFunction(db) {
+  const [{ pid }] = (await db.query("SELECT pg_backend_pid() AS pid")).rows;
+  await storeFleet(db, unpackFleet());
+  await db.query(`
+    SELECT profilex.create_store();
+    CREATE TEMP TABLE turn AS
+      SELECT row_number() OVER () - 1 AS place, profilex.compact(p) AS p FROM fleet;
+    CREATE INDEX ON turn (place)`);
+  await fill(db);
+  const whole = await maintain(db, pid);
+
+  // Without their results, the two new steps are all that is left to do.
+  await db.query(`
+    DELETE FROM profilex.comparisons; DELETE FROM profilex.function_names;
+    UPDATE profilex.rollups SET is_indexed = false WHERE is_indexed`);
+  const added = await maintain(db, pid) - await maintain(db, pid);
+  await db.query("VACUUM ANALYZE");
+  const { rows: [sizes] } = await db.query(`
+    SELECT (SELECT count(*) FROM profilex.comparisons) AS comparisons,
+      (SELECT sum(pg_column_size(names)) FROM profilex.function_names)::float8
+        / (SELECT sum(pg_column_size(profile)) FROM profilex.rollups) AS index`);
+  assert.equal(sizes.comparisons, SERVICES * Math.floor(DAYS / 7));
+
+  /** @param {unknown[]} rows */
+  const check = (rows) => assert.deepEqual(rows, [{ service: "s1" }]);
+  const { indexed } = await medians({
+    indexed: timeQuery(db, `SELECT service FROM profilex.find_function('${NEEDLE}')`, check),
+  });
+  const { opened } = await medians({
+    opened: timeQuery(db, `SELECT DISTINCT service FROM profilex.rollups
+      WHERE profilex.weight(profile, '${NEEDLE}') > 0`, check),
+  }, 1);
+
+  figure("find_function", indexed, "ms");
+  atLeast("as fast as opening every rollup", opened / indexed, "x", 50);
+  atMost("bytes: index / rollups", 100 * sizes.index, "%", 15);
+  atMost("maintain: index and findings / the rest", 100 * added / (whole - added), "%", 30);
+  await db.query("TRUNCATE profilex.profiles, profilex.rollups");
+}
+
+/** Three builds of an order service: the second is the first again, and the third sums twice. */
+const BUILDS = [0, 0, 1];
+const RUNS = 10;
+
+/** Each recording is of a new process, and its load is the work that it is given. */
+const realReleases = () => withGateway(
+  { maintains: true, args: ["--maintain-every", "1"] }, async (gateway, store) => {
+    const start = Math.floor(Date.now() / 1000) - 3600;
+    for (let run = 0; run < BUILDS.length * RUNS; run++) {
+      const version = Math.floor(run / RUNS);
+      const samples = Math.round(5000 * (1 + 0.6 * Math.sin(run / 3)));
+      const body = execFileSync(process.execPath, ["--single-threaded", "--no-turbo-inlining",
+        "bench/workload/record.js", `${samples}`, `${BUILDS[version]}`]);
+      const from = start + 60 * run;
+      const { status } = await gateway.request(
+        `/ingest?name=orders{version=${version},pod=${run}}&from=${from}&until=${from + 60}`,
+        { body, token: gateway.agentToken });
+      assert.equal(status, 200);
+    }
+    await eventually("all is looked at",
+      () => store.value("SELECT bool_and(is_catalogued) FROM profilex.profiles"));
+    const rows = await store.rows(`SELECT target, outcome, code_signature, base_share, f.share
+      FROM profilex.comparisons LEFT JOIN profilex.findings f USING (target) ORDER BY target`);
+    assert.deepEqual(rows.map((row) => [row.target, row.outcome, row.code_signature]),
+      [["1", "pass", null], ["2", "regression", "orders.checksum"]]);
+    figure("the one finding's share before", 100 * rows[1].base_share, "%");
+    figure("and after", 100 * rows[1].share, "%");
+  });
+
+export const benchmarks = { "findings-index": findFunction, "findings-trial": realReleases };
