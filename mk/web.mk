@@ -3,7 +3,7 @@
 # Joined into one script, so each comes after those that it imports, each
 # import is one line, and no two modules may declare the same name.
 VIEWER_SCRIPTS = $(patsubst %,src/web/flame/%.js, \
-	dom format profile trees layout colours paint tooltip graph table search viewer theme)
+	dom format profile trees paths layout colours paint tooltip graph table search viewer theme)
 PAGE_SCRIPTS = $(VIEWER_SCRIPTS) src/web/page/page.js
 PAGE_STYLES = src/web/flame/flame.css src/web/page/page.css
 

@@ -20,6 +20,7 @@ const VALUES = [
   "profilex.callers(p, '%')",
   "profilex.callees(p, '%')",
   "profilex.invert(p)",
+  "profilex.only_unit(p, 'samples')",
   "profilex.rename_frames(p, '[0a]', '_')",
   "profilex.subtract(p, p)",
   "profilex.scale(p, 3)",

@@ -47,6 +47,13 @@ CREATE FUNCTION profilex.invert(profile profilex.profile)
 	LANGUAGE C IMMUTABLE STRICT PARALLEL SAFE COST 10000;
 COMMENT ON FUNCTION profilex.invert IS 'the same samples, with each stack leaf first';
 
+CREATE FUNCTION profilex.only_unit(profile profilex.profile, unit text)
+	RETURNS profilex.profile
+	AS 'MODULE_PATHNAME', 'profilex_only_unit'
+	LANGUAGE C IMMUTABLE STRICT PARALLEL SAFE COST 10000;
+COMMENT ON FUNCTION profilex.only_unit IS
+	'the part that has one unit, of a merge whose weights cannot be added';
+
 CREATE FUNCTION profilex.rename_frames(profile profilex.profile, regex text, replacement text)
 	RETURNS profilex.profile
 	AS 'MODULE_PATHNAME', 'profilex_rename_frames'

@@ -6,6 +6,7 @@
 
 #include <poll.h>
 #include <pthread.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 #include "gateway/clock.h"
@@ -51,13 +52,15 @@ px_lose_connection(px_job *job)
 }
 
 static void
-log_notice(void *unused, const PGresult *notice)
+take_notice(void *listener, const PGresult *notice)
 {
+	px_database *database = listener;
 	const char *detail = PQresultErrorField(notice, PG_DIAG_MESSAGE_DETAIL);
 
-	px_log_sparingly(PX_WARNING, "the database says: %s%s%s",
-					 PQresultErrorField(notice, PG_DIAG_MESSAGE_PRIMARY), detail ? ": " : "",
-					 detail ? detail : "");
+	snprintf(database->warning, sizeof(database->warning), "%s%s%s",
+			 PQresultErrorField(notice, PG_DIAG_MESSAGE_PRIMARY), detail ? ": " : "",
+			 detail ? detail : "");
+	px_log_sparingly(PX_WARNING, "the database says: %s", database->warning);
 }
 
 static bool
@@ -176,7 +179,6 @@ open_connection(const px_database *database)
 	conn = prefer_writable(database, conn);
 	PQsetnonblocking(conn, true);
 	PQenterPipelineMode(conn);
-	PQsetNoticeReceiver(conn, log_notice, NULL);
 	px_metric_add(&connections_metric, "", 1);
 	return conn;
 }
@@ -202,5 +204,6 @@ px_connect(px_job *job)
 	database->conn = open_connection(database);
 	if (database->conn == NULL)
 		px_refuse(job, PX_UNAVAILABLE, "the database cannot be reached");
+	PQsetNoticeReceiver(database->conn, take_notice, database);
 	return database->conn;
 }

@@ -13,6 +13,7 @@ typedef struct px_database
 {
 	const char *application_name;
 	PGconn *conn;
+	char warning[512]; /* the last that the present statement gave; empty if none */
 } px_database;
 
 /* The job's connection, idle and alive as far as can be seen.  Fails with PX_UNAVAILABLE. */

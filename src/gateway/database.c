@@ -73,6 +73,7 @@ execute_once(px_job *job, const px_query *query)
 	for (int i = 0; i < PX_MAX_PARAMETERS; i++)
 		sent += query->parameters[i].bytes.size;
 	px_set_aside(job, sent);
+	job->database->warning[0] = '\0';
 	result = px_round_trip(job, query);
 	if (sent > max_kept || PQresultMemorySize(result) > max_kept || has_sqlstate(result, READ_ONLY))
 		px_disconnect(job->database);
@@ -101,6 +102,12 @@ px_execute(px_job *job, const px_query *query)
 	if (has_failed(result))
 		fail_with(job, result);
 	return result;
+}
+
+const char *
+px_last_warning(const px_job *job)
+{
+	return job->database->warning;
 }
 
 bool

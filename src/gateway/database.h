@@ -16,6 +16,9 @@
  */
 extern const PGresult *px_execute(px_job *job, const px_query *query);
 
+/* What the last statement warned of, perhaps cut inside a character; empty if nothing. */
+extern const char *px_last_warning(const px_job *job);
+
 /* Whether a write has failed for that reason in the last few seconds, on a shard too. */
 extern bool px_disk_was_full(void);
 

@@ -10,6 +10,7 @@
 #include "core/transforms/arithmetic.h"
 #include "core/transforms/frames.h"
 #include "core/transforms/slice.h"
+#include "core/transforms/units.h"
 #include "core/write.h"
 #include "pg/arguments.h"
 #include "pg/datum.h"
@@ -52,6 +53,14 @@ transform_by_pattern(FunctionCallInfo fcinfo, px_frame_transform transform)
 	pattern = px_pattern_argument(fcinfo, 1, scope);
 	return return_profile(scope,
 						  transform(profile_argument(fcinfo, 0, scope), pattern, granularity));
+}
+
+PX_FUNCTION(profilex_only_unit)
+{
+	px_scope *scope = px_scope_begin();
+
+	return return_profile(
+		scope, px_only_unit(profile_argument(fcinfo, 0, scope), *px_text_argument(fcinfo, 1)));
 }
 
 PX_FUNCTION(profilex_focus)

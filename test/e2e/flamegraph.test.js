@@ -266,7 +266,9 @@ browserTest("a diff is coloured by change of share, not of weight", async (open)
       `${await tooltipAt(page, 0.3, 1)}`,
       /^b_less Base 30 samples 30.0% Target 200 samples 20.0% Change −10.0 pp/,
     );
-    assert.equal((await tableRows(page))[0], "a_gone −30.0 pp 30.0%→0.0% −30.0 pp 30.0%→0.0%");
+    assert.equal((await tableRows(page))[0], `a_gone${" −30.0 pp 30→0 30.0%→0.0%".repeat(2)}`);
+    await page.getByText("Growth").click();
+    assert.match((await tableRows(page))[0], /^e_new \+30.0 pp 0→300 /);
     assert.equal(await search(page, "~more|new"), "20.0% → 60.0%");
   }
 
@@ -290,6 +292,10 @@ browserTest("every one of 100,000 nodes is within reach", async (open) => {
   await page.getByText("Inverted").click();
   assert.equal(await colourAt(page, 0.75, 1), "violet");
   assert.equal(await colourAt(page, 0.5, 1), "faded");
+
+  await search(page, "leaf12345");
+  await press(page, "Enter");
+  assert.match(await textOf(page, ".px-zoomed"), /^leaf12345 /, "too narrow to see, so zoomed to");
 });
 
 browserTest("a tree 5,000 deep scrolls, zooms and inverts", async (open) => {

@@ -29,7 +29,7 @@ const jfr = fixture("ap45-jdk25-cpu-wall-alloc-lock.jfr.gz");
 /** Shop's data, of every sort that a route shows. @param {Store} store */
 async function fill(store) {
   await store.rows(`SELECT profilex.ingest('secret 7', 'shop', 'secret', '{"tenant": "secret"}',
-    event => 'cpu', period_ns => 10000000)`);
+    event => 'cpu', period_ns => 10000000, keep_original => true)`);
   await store.rows("SELECT profilex.ingest_cloud_profile('demo-project', 'shop', 'HEAP', $1)", [
     fixture("go-heap.pb"),
   ]);
@@ -44,9 +44,11 @@ test("every route serves a token within its selector", () =>
     await fill(store);
     for (const row of guarded) {
       const role = row.role === "user" ? "user" : "agent";
-      const answer = await expect(gateway, row, { token: gateway.limitedToken(role, SHOP) });
-      if (row.limit)
-        assert.equal(answer.text, (await expect(gateway, row, { token: gateway.userToken })).text);
+      const ask = (/** @type {string} */ token) =>
+        expect(gateway, row, { token }, row.limit ? 200 : row.status);
+      const answer = await ask(gateway.limitedToken(role, SHOP));
+      if (row.limit && !row.route.startsWith("DELETE"))
+        assert.equal(answer.text, (await ask(gateway.userToken)).text);
       if (row.limit) assert.match(answer.text, row.shows ?? /shop/, row.route);
     }
   }));
@@ -76,7 +78,7 @@ test("outside a token's selector or a reader's tenant, no route shows or changes
         const { status, text } = await gateway.request(row.path ?? path, sent);
         const what = `${row.route} ${JSON.stringify(call)}: ${text}`;
         if (text.includes("the caller is limited to")) assert.ok(status === 403 || row.limit, what);
-        else assert.ok(row.limit && status === 200 && !(row.shows ?? /shop/).test(text), what);
+        else assert.ok(row.limit && status === (row.status ?? 200) && !(row.shows ?? /shop/).test(text), what);
       }
     }
     assert.equal(await contents(store), before);

@@ -5,51 +5,100 @@ import { PERIODS, iso } from "./time.js";
 /** @import { Span } from "./time.js" */
 
 /**
- * @typedef {object} State
- * @property {string | null} service
- * @property {string | null} event
- * @property {string | null} measure
- * @property {string | Span | null} period What the timeline covers: one of PERIODS, or a span.
- * @property {Span | null} range What the flame graph covers, if not the whole period.
- * @property {Span | null} base What that is compared with.
- * @property {string | null} task Its result takes the place of all the times.
+ * Each reader gives null for text that it cannot read.  The manual's web page describes the keys.
+ * @typedef {{ [Key in keyof typeof READERS]: ReturnType<(typeof READERS)[Key]> | null }} State
  */
 
-/** Null unless it is FROM/UNTIL. @param {string | null} text @returns {Span | null} */
-function parseSpan(text) {
-  const [from, until] = (text ?? "").split("/").map(Date.parse);
+const asText = (/** @type {string} */ text) => text;
+
+/** @param {string[]} values */
+const oneOf =
+  (...values) =>
+  (/** @type {string} */ text) =>
+    values.includes(text) ? text : null;
+
+/** FROM/UNTIL. @param {string} text @returns {Span | null} */
+function asSpan(text) {
+  const [from, until] = text.split("/").map(Date.parse);
   return from < until ? [from, until] : null;
 }
+
+const READERS = {
+  service: asText,
+  select: asText,
+  task: asText,
+  event: asText,
+  measure: asText,
+  unit: asText,
+  period: (/** @type {string} */ text) => (PERIODS.has(text) ? text : asSpan(text)),
+  range: asSpan,
+  base: asSpan,
+  base_select: asText,
+  per: oneOf("second", "total", "share"),
+  view: oneOf("graph", "groups", "recordings"),
+  by: asText,
+  function: asText,
+  part: oneOf("callees", "callers", "stacks"),
+  focus: asText,
+  search: asText,
+  inverted: (/** @type {string} */ text) => text === "true" || null,
+  zoom: asText,
+  sort: oneOf("growth", "fall", "change"),
+};
+
+/** Changes that forget one side of the state, for spreading into others. */
+export const NO_COMPARISON = { base: null, base_select: null, per: null, sort: null };
+export const NO_EVENT = { event: null, measure: null, unit: null };
+export const NO_FUNCTION = { function: null, part: null, focus: null, zoom: null };
+export const NO_SELECTION = {
+  ...NO_COMPARISON,
+  ...NO_FUNCTION,
+  select: null,
+  task: null,
+  unit: null,
+  view: null,
+  by: null,
+  search: null,
+};
 
 /** @returns {State} */
 export function readState() {
   const query = new URLSearchParams(location.search);
-  const get = (/** @type {string} */ name) => query.get(name) || null;
-
-  return {
-    service: get("service"),
-    event: get("event"),
-    measure: get("measure"),
-    period: PERIODS.has(get("period") ?? "") ? get("period") : parseSpan(get("period")),
-    range: parseSpan(get("range")),
-    base: parseSpan(get("base")),
-    task: get("task"),
-  };
+  const entries = Object.entries(READERS).map(([name, read]) => {
+    const text = query.get(name);
+    return [name, text ? read(text) : null];
+  });
+  return Object.fromEntries(entries);
 }
 
-/** The present address, with some changes. @param {Partial<State>} changes */
-function addressWith(changes) {
-  const query = new URLSearchParams();
+/** The arguments of the address that have no effect, as name=value. */
+export function ignoredArguments() {
+  const state = new Map(Object.entries(readState()));
+  return [...new URLSearchParams(location.search)]
+    .filter(([name, text]) => text && !state.get(name))
+    .map(([name, text]) => `${name}=${text}`);
+}
 
-  for (const [name, value] of Object.entries({ ...readState(), ...changes })) {
-    if (value) query.set(name, Array.isArray(value) ? value.map(iso).join("/") : value);
+/** @param {URLSearchParams} query @param {Partial<State>} changes */
+function write(query, changes) {
+  for (const [name, value] of Object.entries(changes)) {
+    if (value) query.set(name, Array.isArray(value) ? value.map(iso).join("/") : `${value}`);
+    else query.delete(name);
   }
   return `?${query}`.replace(/%3A|%2F/g, decodeURIComponent);
 }
 
-/** Fills in a default, which is no step of the history. @param {Partial<State>} changes */
+/** The present address, with some changes. @param {Partial<State>} changes */
+export const addressWith = (changes) =>
+  write(new URLSearchParams(), { ...readState(), ...changes });
+
+/**
+ * Notes what is already on show, which is no step of the history.
+ * @param {Partial<State>} changes
+ */
 export function settle(changes) {
-  history.replaceState(null, "", addressWith(changes));
+  const query = new URLSearchParams(location.search);
+  if (write(query, {}) !== write(query, changes)) history.replaceState(null, "", write(query, {}));
 }
 
 /**

@@ -1,5 +1,7 @@
 // The dialogs of index.html.
 
+import { explain } from "./problems.js";
+
 /** @template {Element} T @param {string} selector @param {new () => T} type */
 export function find(selector, type) {
   const found = document.querySelector(selector);
@@ -7,17 +9,14 @@ export function find(selector, type) {
   throw new Error(`the page has no ${selector}`);
 }
 
-/** @param {unknown} error */
-export function explain(error) {
-  const text = error instanceof Error ? error.message : `${error}`;
-  return text.charAt(0).toUpperCase() + text.slice(1);
-}
-
 export class Dialog {
   #alert;
   #submit;
 
-  /** It closes when "onSubmit" succeeds.  @param {string} id @param {() => unknown} onSubmit */
+  /**
+   * It closes when "onSubmit" succeeds, unless that gives false.
+   * @param {string} id @param {(submitter: HTMLElement | null) => unknown} onSubmit
+   */
   constructor(id, onSubmit) {
     this.element = find(`#${id}`, HTMLDialogElement);
     this.#alert = find(`#${id} [role=alert]`, HTMLElement);
@@ -25,7 +24,7 @@ export class Dialog {
     this.element.querySelector(".close")?.addEventListener("click", () => this.element.close());
     this.element.addEventListener("submit", async (event) => {
       event.preventDefault();
-      if (await this.attempt(onSubmit)) this.element.close();
+      if (await this.attempt(() => onSubmit(event.submitter))) this.element.close();
     });
   }
 
@@ -39,8 +38,7 @@ export class Dialog {
     this.#alert.textContent = "";
     this.#submit.disabled = true;
     try {
-      await work();
-      return true;
+      return (await work()) !== false;
     } catch (error) {
       this.open(explain(error));
       return false;

@@ -1,10 +1,12 @@
-// The kinds and events that can be chosen, from the rows of service_timeline or of a task.
+// The kinds, events and measures that can be chosen, from the rows of select_events.
 
 /**
  * @typedef {object} EventRow
  * @property {string} event
  * @property {string} kind
- * @property {number} [weight]
+ * @property {string} unit
+ * @property {boolean} is_level
+ * @property {boolean} has_time
  */
 
 export const KINDS = new Map([
@@ -17,6 +19,9 @@ export const KINDS = new Map([
   ["io", "Sockets and files"],
 ]);
 
+/** @param {string} event */
+export const titleOf = (event) => KINDS.get(event) ?? event;
+
 /** Kinds first, and then the events that stand for none. @param {EventRow[]} rows */
 export function listEvents(rows) {
   const kinds = [...KINDS.keys()].filter((kind) => rows.some((row) => row.kind === kind));
@@ -24,12 +29,22 @@ export function listEvents(rows) {
   return [...new Set([...kinds, ...others.sort()])];
 }
 
-/** The first that has weight, or else the first. @param {EventRow[]} rows */
-export function firstEvent(rows) {
-  return listEvents(rows.filter(({ weight }) => weight !== 0))[0] ?? listEvents(rows)[0];
-}
-
-/** @template {EventRow} Row @param {Row[]} rows @param {string} event A kind, or else a name. */
+/** @param {EventRow[]} rows @param {string} event A kind, or else a name. */
 export function rowsOf(rows, event) {
   return rows.filter((row) => (KINDS.has(event) ? row.kind : row.event) === event);
+}
+
+/**
+ * Those that apply, with their labels.  The default is "".
+ * @param {EventRow[]} rows Of one event.
+ */
+export function listMeasures(rows) {
+  const isSampled = (/** @type {EventRow} */ { kind, unit }) =>
+    unit === "samples" || (unit === "count" && (kind === "cpu" || kind === "wall"));
+
+  if (rows.length === 0) return new Map([["", "default"]]);
+  if (rows.some((row) => row.is_level)) return new Map([["", "mean"], ["sum", "sum"]]);
+  if (rows.some((row) => row.has_time)) return new Map([["", "time"], ["samples", "samples"]]);
+  if (rows.every(isSampled)) return new Map([["", "samples"]]);
+  return new Map([["", rows[0].unit], ["samples", "samples"]]);
 }

@@ -1,8 +1,8 @@
 // The SQL behind a view, for its reader to run.  The page itself never sends SQL.
 
-import { iso } from "./time.js";
+import { asInterval } from "./time.js";
 
-/** @import { Span } from "./time.js" */
+/** @import { Scene } from "./scene.js" */
 
 export const MAX_NODES = 20000;
 
@@ -21,26 +21,29 @@ export function quote(text) {
   return `${escaped === text ? "" : "E"}'${escaped.replaceAll("'", "''")}'`;
 }
 
-/** @param {Span} span */
-const range = (span) => `tstzrange(${span.map(iso).map(quote).join(", ")})`;
+/** @param {string | null | undefined} text */
+const constant = (text) => (text ? quote(text) : "NULL");
 
-/** @param {string} service @param {Span} span */
-export const serviceProfile = (service, span) =>
-  `profilex.service_profile(${quote(service)}, ${range(span)})`;
-
-/** @param {string} task */
-export const taskProfile = (task) => `profilex.task_profile(${quote(task)})`;
+/** Those that are given. @param {Record<string, string | null>} values */
+const named = (values) =>
+  Object.entries(values).flatMap(([name, value]) => (value ? `${name} => ${quote(value)}` : []));
 
 /** @param {string} comment @param {string} name @param {string[]} lines */
 function statement(comment, name, lines, ending = "") {
   return `-- ${comment}\nSELECT * FROM profilex.${name}(\n  ${lines.join(",\n  ")})${ending};\n`;
 }
 
-/** @param {string[]} profiles One or two. @param {string} event @param {string | null} measure */
-export function flameSql(profiles, event, measure) {
+/** @param {Scene} scene @param {string | null} part @param {string | null} pattern */
+export function graphSql({ sides, event, measure, unit }, part, pattern) {
+  const profiles = sides.map(({ side: { selector, during } }) => {
+    const merged = `profilex.select_profile(${[selector, during, event].map(constant).join(", ")})`;
+    const whole = unit ? `profilex.only_unit(${merged}, ${quote(unit)})` : merged;
+    const transform = part === "stacks" ? "focus" : part;
+    return transform ? `profilex.${transform}(${whole}, ${constant(pattern)})` : whole;
+  });
   const [tree, functions] =
-    profiles.length > 1 ? ["diff", "diff_functions"] : ["stack_elements", "top_functions"];
-  const choice = `event => ${quote(event)}${measure ? `, measure => ${quote(measure)}` : ""}`;
+    sides.length > 1 ? ["diff", "diff_functions"] : ["stack_elements", "top_functions"];
+  const choice = named({ event, measure }).join(", ");
 
   return [
     statement("The flame graph", tree, [...profiles, `${choice}, max_nodes => ${MAX_NODES}`]),
@@ -49,11 +52,20 @@ export function flameSql(profiles, event, measure) {
 }
 
 /**
- * @param {string} service @param {Span} period @param {number} step
- * @param {"kind" | "event"} column @param {string} event
+ * @param {string} comment @param {Scene} scene
+ * @param {{ by?: string, step?: number, during?: string | null }} other Than the timeline has.
  */
-export function timelineSql(service, period, step, column, event) {
-  const values = `${quote(service)}, '${step / 1000} seconds', ${range(period)}`;
-  const filter = `\nWHERE ${column} = ${quote(event)}`;
-  return statement("The timeline", "service_timeline", [values], filter);
+export function seriesSql(comment, { target, event, seriesMeasure: measure, pattern }, other = {}) {
+  const { by = "service_name", step = target.step, during = target.whole } = other;
+  const choice = [...named({ event, measure, pattern }), `group_by => ARRAY[${quote(by)}]`];
+  const selection = [target.selector, during, asInterval(step)].map(constant);
+
+  return statement(comment, "select_series", [selection.join(", "), choice.join(", ")]);
+}
+
+/** @param {string} selector @param {string | null} during */
+export function recordingsSql(selector, during) {
+  return `-- The recordings
+SELECT service, profile_id, file_name, instance, labels, started_at, ended_at, format, events
+FROM profilex.select_recordings(${quote(selector)}, ${constant(during)}, allow_expired => true);\n`;
 }

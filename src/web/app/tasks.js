@@ -1,13 +1,12 @@
-// Starting a profiling task, and showing how far it has come.
+// The dialog that starts a profiling task, and lists the earlier ones.
 
 import { button, element } from "../flame/dom.js";
 import { DOT } from "../flame/format.js";
-import { go, readState } from "./address.js";
+import { NO_EVENT, NO_SELECTION, go, readState } from "./address.js";
 import { call } from "./api.js";
 import { Dialog, find } from "./dialog.js";
+import { counted } from "./parts.js";
 import { formatTime } from "./time.js";
-
-/** @typedef {{ instance: string, status: string, detail: string | null }} Progress */
 
 /**
  * @typedef {object} Task
@@ -20,24 +19,13 @@ import { formatTime } from "./time.js";
 
 const EVENTS = ["CPU", "WALL", "ALLOC", "LOCK", "CTIMER", "ITIMER"];
 
-/** @type {Record<string, string>} */
-const STATUSES = {
-  PENDING: "Waiting",
-  NOTIFIED: "Recording",
-  FINISHED: "Finished",
-  FAILED: "Failed",
-  TIMED_OUT: "Timed out",
-};
+const MAX_SECONDS = 86400;
 
 const instanceBoxes = find("#task-instances", HTMLElement);
+const instanceFilter = find("#task-filter", HTMLInputElement);
+const allBox = find("#task-all", HTMLInputElement);
 const eventBoxes = find("#task-events", HTMLElement);
 const taskList = find("#task-list", HTMLElement);
-
-/** @param {number} count @param {string} noun */
-export const counted = (count, noun) => `${count} ${noun}${count === 1 ? "" : "s"}`;
-
-/** @param {Progress} progress */
-export const isOpen = ({ status }) => status === "PENDING" || status === "NOTIFIED";
 
 /** @param {string} value @param {number} index The first is ticked. */
 function checkbox(value, index) {
@@ -51,17 +39,62 @@ function ticked(boxes) {
   return [...boxes.querySelectorAll("input")].filter((box) => box.checked).map((box) => box.value);
 }
 
-/** @param {string} task */
-const showTask = (task) => go({ task, event: null, measure: null });
+/** Those that the filter leaves. */
+const listedBoxes = () =>
+  [...instanceBoxes.querySelectorAll("input")].filter((box) => !box.parentElement?.hidden);
 
-const dialog = new Dialog("task-dialog", async () => {
-  const body = JSON.stringify({
+function countTicked() {
+  const listed = listedBoxes();
+
+  allBox.checked = listed.length > 0 && listed.every((box) => box.checked);
+  find("#task-count", HTMLElement).textContent =
+    `${ticked(instanceBoxes).length} of ${instanceBoxes.querySelectorAll("input").length} chosen`;
+}
+
+instanceBoxes.addEventListener("change", countTicked);
+allBox.addEventListener("change", () => {
+  for (const box of listedBoxes()) box.checked = allBox.checked;
+  countTicked();
+});
+instanceFilter.addEventListener("input", () => {
+  for (const label of instanceBoxes.querySelectorAll("label")) {
+    label.hidden = !label.textContent.toLowerCase().includes(instanceFilter.value.toLowerCase());
+  }
+  countTicked();
+});
+// Enter after typing a filter must not start the task.
+instanceFilter.addEventListener(
+  "keydown",
+  (event) => event.key === "Enter" && event.preventDefault(),
+);
+
+/** @param {string} task */
+const showTask = (task) => go({ ...NO_SELECTION, ...NO_EVENT, task, range: null });
+
+function readTask() {
+  const options = find("#task-options", HTMLInputElement).value;
+  const task = {
     service: readState().service,
     instances: ticked(instanceBoxes),
     events: ticked(eventBoxes),
     duration: find("#task-duration", HTMLInputElement).valueAsNumber,
-    exec_args: find("#task-options", HTMLInputElement).value.trim(),
-  });
+    exec_args: options
+      .replace(/\s*=\s*/g, "=")
+      .split(/[\s,]+/)
+      .filter(Boolean)
+      .join(),
+  };
+
+  if (task.instances.length === 0) throw new Error("choose at least one instance");
+  if (task.events.length === 0) throw new Error("choose at least one event");
+  if (!Number.isInteger(task.duration) || task.duration < 1 || task.duration > MAX_SECONDS) {
+    throw new Error("give a whole number of seconds, from 1 to 86,400");
+  }
+  return task;
+}
+
+const dialog = new Dialog("task-dialog", async () => {
+  const body = JSON.stringify(readTask());
   const headers = { "Content-Type": "application/json" };
   const outcome = await call("tasks", {}, { method: "POST", headers, body });
 
@@ -85,6 +118,7 @@ export function openTasks() {
   const { service } = readState();
 
   eventBoxes.replaceChildren(...EVENTS.map(checkbox));
+  instanceFilter.value = "";
   instanceBoxes.replaceChildren();
   taskList.replaceChildren();
   dialog.open();
@@ -99,28 +133,7 @@ export function openTasks() {
     if (instances.length === 0) {
       instanceBoxes.append(element("p", {}, "None has been seen in the last ten minutes."));
     }
+    countTicked();
     taskList.replaceChildren(...tasks.map(taskEntry));
   });
-}
-
-/** @param {string} task @param {Progress[]} progress */
-export function progressPanel(task, progress) {
-  const finished = progress.filter(({ status }) => status === "FINISHED").length;
-  const caption = element(
-    "div",
-    { class: "caption" },
-    element("b", {}, "Task"),
-    element("span", {}, task),
-    button("Back to the timeline", "", () => go({ task: null, event: null }, true)),
-    element("span", { class: "reading" }, `${finished} of ${progress.length} finished`),
-  );
-  const entries = progress.map(({ instance, status, detail }) =>
-    element(
-      "li",
-      { "data-status": status },
-      element("b", {}, instance),
-      element("span", {}, [STATUSES[status], detail].filter(Boolean).join(": ")),
-    ),
-  );
-  return element("div", { class: "progress" }, caption, element("ul", {}, ...entries));
 }

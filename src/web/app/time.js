@@ -10,6 +10,7 @@ const DAY = 24 * HOUR;
 
 const MAX_BUCKETS = 180;
 const STEPS = [
+  ...[1, 10, 100].flatMap((length) => [length, 2 * length, 5 * length]),
   ...[1, 2, 5, 10, 15, 30].flatMap((count) => [count * SECOND, count * MINUTE]),
   ...[1, 2, 3, 6, 12, 24].map((count) => count * HOUR),
 ].sort((a, b) => a - b);
@@ -63,9 +64,12 @@ export const iso = (time) => new Date(time).toISOString().replace(".000Z", "Z");
 /** As PostgreSQL reads a tstzrange. @param {Span} span */
 export const asRange = ([from, until]) => `[${iso(from)},${iso(until)})`;
 
+/** As PostgreSQL reads an interval. @param {number} step */
+export const asInterval = (step) => `${step / SECOND} seconds`;
+
 /** For a datetime-local field. @param {number} time */
 export function asLocal(time) {
-  return iso(time - new Date(time).getTimezoneOffset() * MINUTE).slice(0, 19);
+  return iso(time - new Date(time).getTimezoneOffset() * MINUTE).slice(0, -1);
 }
 
 /** @param {Intl.DateTimeFormatOptions} options */
@@ -77,12 +81,18 @@ const dates = formatter({ dateStyle: "medium" });
 /** @param {number} time */
 export const formatTime = (time) => moments.format(time);
 
+/** As UTC+5:30. @param {number} time */
+export function formatZone(time) {
+  const parts = formatter({ timeZoneName: "shortOffset" }).formatToParts(time);
+  return parts[parts.length - 1].value.replace(/^GMT(\+0$)?/, "UTC");
+}
+
 /** @param {number} step One that stepOf gives. */
 export function formatStep(step) {
   /** @type {[number, string][]} */
-  const units = [[DAY, "d"], [HOUR, "h"], [MINUTE, "min"]];
-  const [length, unit] = units.find(([least]) => step >= least) ?? [SECOND, "s"];
-  return `${step / length} ${unit}`;
+  const units = [[DAY, "d"], [HOUR, "h"], [MINUTE, "min"], [SECOND, "s"]];
+  const [length, unit] = units.find(([least]) => step >= least) ?? [1, "ms"];
+  return `${Number((step / length).toFixed(2))} ${unit}`;
 }
 
 /** @param {Span} span */
@@ -100,7 +110,7 @@ export function ticksOf([from, until], most) {
   const ticks = [];
 
   for (let time = first; time < until - margin; time += step) {
-    const clock = asLocal(time).slice(11, step < MINUTE ? 19 : 16);
+    const clock = asLocal(time).slice(11, step < SECOND ? 23 : step < MINUTE ? 19 : 16);
     const isDay = step >= DAY || clock === "00:00";
     ticks.push({ time, label: isDay ? (step > 30 * DAY ? dates : days).format(time) : clock });
   }

@@ -1,207 +1,125 @@
-// A strip of bars over time, in which a range is chosen by dragging or by typing its ends.
+// One side's strip: its filter, its range and its bars.  A strip lasts as long as the page, so that
+// what is loaded takes no field from under the keys.
 
 import { button, element } from "../flame/dom.js";
 import { DOT, formatWeight } from "../flame/format.js";
-import { asLocal, cover, floorTo, formatSpan, formatStep, ticksOf } from "./time.js";
+import { go, readState } from "./address.js";
+import { chipsOf } from "./filters.js";
+import { fill } from "./parts.js";
+import { Plot, peakOf } from "./plot.js";
+import { asLocal, formatSpan, formatStep, formatZone } from "./time.js";
 
-/** @import { EventRow } from "./events.js" */
+/** @import { Series } from "./series.js" */
+/** @import { Side } from "./sides.js" */
 /** @import { Span } from "./time.js" */
 
-/**
- * @typedef {EventRow & {
- *   bucket_start: string, unit: string, samples: number, weight: number, recordings: number,
- *   is_mean: boolean,
- * }} TimelineRow
- */
+/** @param {Series} series */
+function scaleOf(series) {
+  const peak = peakOf(series);
 
-/**
- * @typedef {object} Series
- * @property {Span} period
- * @property {number} step
- * @property {string} unit
- * @property {Map<number, number>} amounts By the start of each bucket that has a recording.
- * @property {Map<number, number> | null} readings Of a level: how many each amount is the mean of.
- */
-
-const TICK_WIDTH = 110;
-
-/**
- * Units that are still unlike cannot be added, but their samples can.
- * @param {TimelineRow[]} rows Of one event. @param {Span} period @param {number} step
- * @param {string | null} measure @returns {Series}
- */
-export function seriesOf(rows, period, step, measure) {
-  const bySamples = measure === "samples" || rows.some(({ unit }) => unit !== rows[0].unit);
-  const unit = bySamples ? "samples" : (rows[0]?.unit ?? "");
-  const amounts = new Map();
-  const counts = new Map();
-
-  for (const { bucket_start: start, samples, weight, recordings } of rows) {
-    const time = Date.parse(start);
-    amounts.set(time, (amounts.get(time) ?? 0) + (bySamples ? samples : weight));
-    counts.set(time, (counts.get(time) ?? 0) + recordings);
-  }
-  const isLevel = rows.length > 0 && rows.every((row) => row.is_mean);
-  if (isLevel && measure === "sum") {
-    for (const [time, mean] of amounts) amounts.set(time, mean * counts.get(time));
-  }
-  return { period, step, amounts, unit, readings: isLevel && measure !== "sum" ? counts : null };
-}
-
-/** The sum over whole buckets, or of a level the mean. @param {Series} series @param {Span} span */
-function amountIn({ amounts, readings, step }, [from, until]) {
-  let sum = 0;
-  let count = 0;
-
-  for (let start = floorTo(from, step); start < until; start += step) {
-    sum += (amounts.get(start) ?? 0) * (readings?.get(start) ?? 1);
-    count += readings?.get(start) ?? 0;
-  }
-  return sum / (count || 1);
+  if (peak === 0) return "";
+  if (series.isCores) return `Up to ${formatWeight(peak, "cores")}${DOT}`;
+  const per = series.isLevel ? "for an instance" : `in ${formatStep(series.step)}`;
+  return `Up to ${formatWeight(peak, series.unit)} ${per}${DOT}`;
 }
 
 export class Timeline {
-  #series;
-  #range;
-  #onChoose;
-  #plot = element("div", { class: "plot" });
-  #band = element("div", { class: "band" });
+  #key;
+  #name = element("b");
+  #chips = element("span", { class: "chips" });
+  #fields = [0, 1].map(() => element("input", { type: "datetime-local" }));
+  #zone = element("span", { class: "zone" });
+  #zoomIn = button("Zoom in", "Make the range the period", () => this.#zoom(1 / 2));
+  #zoomOut = button("Zoom out", "Double the period", () => this.#zoom(2));
+  #clear = button("Clear", "Choose the whole period", () => go({ range: null }));
+  #times = element("span", { class: "times" });
   #reading = element("span", { class: "reading" });
-  #scale = "";
-  /** @type {[HTMLElement, number][]} */
-  #bars = [];
-  /** @type {number | null} Where a drag began. */
-  #anchor = null;
+  plot = new Plot(
+    (range) => go({ [this.#key]: range }),
+    (span) => this.#read(span),
+  );
+  element = element("div");
+  /** @type {{ side: Side, series: Series | null } | null} */
+  #shown = null;
 
-  /**
-   * @param {string} name @param {Series} series @param {Span | null} range Null for all of it.
-   * @param {(range: Span) => void} onChoose @param {[string, () => void][]} actions
-   */
-  constructor(name, series, range, onChoose, actions) {
-    const caption = element("div", { class: "caption" }, element("b", {}, name));
+  /** @param {"range" | "base"} key */
+  constructor(key) {
+    const [from, until] = this.#fields;
 
-    this.#series = series;
-    this.#range = range;
-    this.#onChoose = onChoose;
-    caption.append(...this.#fields(name), ...actions.map(([label, act]) => button(label, "", act)));
-    caption.append(this.#reading);
-    this.element = element("div", { class: `timeline ${name.toLowerCase()}` }, caption, this.#plot);
-    this.#draw();
-    this.#rest();
-    this.#plot.addEventListener("pointerdown", (event) => this.#press(event));
-    this.#plot.addEventListener("pointermove", (event) => this.#move(event));
-    this.#plot.addEventListener("pointerup", (event) => this.#release(event));
-    this.#plot.addEventListener("pointercancel", () => this.#rest());
-    this.#plot.addEventListener("pointerleave", () => this.#rest());
-  }
-
-  /** They take effect on Enter, or when the focus leaves both. @param {string} name */
-  #fields(name) {
-    const shown = (this.#range ?? this.#series.period).map(asLocal);
-    const fields = ["from", "until"].map((end, i) =>
-      element("input", {
-        type: "datetime-local", step: "1", value: shown[i], "aria-label": `${name} ${end}`,
-      }),
+    this.#key = key;
+    this.#times.append(from, "to", until, this.#zone, this.#zoomIn, this.#zoomOut, this.#clear);
+    this.element.append(
+      element("div", { class: "caption" }, this.#name, this.#chips, this.#times, this.#reading),
+      this.plot.element,
     );
-    const apply = () => {
-      const [from, until] = fields.map(({ value }) => Date.parse(value));
-      const isChanged = from !== Date.parse(shown[0]) || until !== Date.parse(shown[1]);
-
-      fields[1].setAttribute("aria-invalid", `${!(from < until)}`);
-      if (from < until && isChanged) this.#onChoose([from, until]);
-    };
-
-    for (const field of fields) {
-      field.addEventListener("keydown", ({ key }) => key === "Enter" && field.blur());
+    for (const field of this.#fields) {
+      field.addEventListener("keydown", (event) => event.key === "Enter" && this.#apply());
       field.addEventListener("blur", ({ relatedTarget }) => {
-        if (!fields.some((other) => other === relatedTarget)) apply();
+        if (!this.#fields.some((other) => other === relatedTarget)) this.#apply();
       });
     }
-    return [fields[0], "to", fields[1]];
   }
 
-  /** @param {HTMLElement} box @param {Span} span */
-  #place(box, span) {
-    const [from, until] = this.#series.period;
-    const [left, right] = span.map((time) => Math.min(Math.max(time, from), until) - from);
+  /**
+   * @param {Side} side @param {Series | null} series Null if it has no times to choose from.
+   * @param {boolean} isCompared
+   */
+  show(side, series, isCompared) {
+    const name = side.isBase ? "Base" : isCompared ? "Target" : "Range";
+    const span = side.range ?? side.period;
 
-    box.style.left = `${(100 * left) / (until - from)}%`;
-    box.style.width = `${(100 * (right - left)) / (until - from)}%`;
-    return box;
+    this.#shown = { side, series };
+    this.element.className = `timeline ${name.toLowerCase()}`;
+    this.#name.textContent = name;
+    this.#name.hidden = !isCompared;
+    fill(this.#chips, [side.selector, side.whole, isCompared], () => chipsOf(side, isCompared));
+    this.#fields.forEach((field, i) => {
+      field.setAttribute("aria-label", `${name} ${["from", "until"][i]}`);
+      field.step = side.recording ? "0.001" : "1";
+      field.removeAttribute("aria-invalid");
+      if (field.defaultValue === asLocal(span[i])) return;
+      field.value = field.defaultValue = asLocal(span[i]);
+    });
+    this.#zone.textContent = formatZone(span[0]);
+    this.#zoomIn.hidden = this.#zoomOut.hidden = isCompared || side.recording !== null;
+    this.#clear.hidden = side.isBase || !side.range;
+    this.#times.hidden = this.plot.element.hidden = !series;
+    if (series) this.plot.show(series, side.range);
+    this.#read(null);
   }
 
-  #draw() {
-    const { period, step, amounts, unit, readings } = this.#series;
-    const peak = Math.max(0, ...[...amounts.values()].map(Math.abs));
+  /** What was typed takes effect on Enter, or when the focus leaves both fields. */
+  #apply() {
+    const [from, until] = this.#fields.map(({ value }) => Date.parse(value));
+    const isTyped = this.#fields.some(
+      (field) => Date.parse(field.value) !== Date.parse(field.defaultValue),
+    );
 
-    for (const { time, label } of ticksOf(period, Math.max(2, innerWidth / TICK_WIDTH))) {
-      const tick = element("div", { class: "tick" }, element("span", {}, label));
-      this.#plot.append(this.#place(tick, [time, time]));
-    }
-    for (const [start, amount] of amounts) {
-      const bar = this.#place(element("i"), [start, start + step]);
-      bar.style.height = `${(92 * Math.abs(amount)) / peak || 0}%`;
-      this.#bars.push([bar, start]);
-      this.#plot.append(bar);
-    }
-    this.#plot.append(this.#band);
-    const per = readings ? "" : ` in ${formatStep(step)}`;
-    if (peak > 0) this.#scale = `Up to ${formatWeight(peak, unit)}${per}${DOT}`;
+    this.#fields[1].setAttribute("aria-invalid", `${!(from < until)}`);
+    if (!isTyped || !(from < until)) return;
+    for (const field of this.#fields) field.defaultValue = field.value;
+    go({ [this.#key]: [from, until] });
   }
 
-  /** @param {Span | null} range */
-  #mark(range) {
-    const [from, until] = range ?? this.#series.period;
+  /**
+   * The range is read from the address, where one that was just typed already is.
+   * @param {number} factor
+   */
+  #zoom(factor) {
+    const { range } = readState();
+    const [from, until] = this.#shown?.side.period ?? [0, 0];
+    const margin = Math.round(((until - from) * (factor - 1)) / 2000) * 1000;
 
-    this.#place(this.#band, [from, until]).hidden = !range;
-    for (const [bar, start] of this.#bars) {
-      bar.classList.toggle("outside", start >= until || start + this.#series.step <= from);
-    }
+    if (range && factor < 1) go({ period: range, range: null });
+    else if (from - margin < until + margin) go({ period: [from - margin, until + margin] });
   }
 
-  #rest() {
-    this.#anchor = null;
-    this.#mark(this.#range);
-    this.#reading.textContent = `${this.#scale}Drag to choose a range`;
-  }
+  /** @param {Span | null} span */
+  #read(span) {
+    const series = this.#shown?.series;
 
-  /** @param {PointerEvent} event */
-  #timeAt({ clientX }) {
-    const { left, width } = this.#plot.getBoundingClientRect();
-    const [from, until] = this.#series.period;
-    return Math.min(Math.max(from + ((clientX - left) / width) * (until - from), from), until - 1);
-  }
-
-  /** Whole buckets, from anchor to pointer. @param {PointerEvent} event @returns {Span} */
-  #sweep(event) {
-    const { period, step } = this.#series;
-    const times = [this.#timeAt(event), this.#anchor ?? this.#timeAt(event)];
-    const [from, until] = cover(Math.min(...times), Math.max(...times), step);
-    return [Math.max(from, period[0]), Math.min(until, period[1])];
-  }
-
-  /** @param {PointerEvent} event */
-  #press(event) {
-    if (event.button !== 0) return;
-    this.#plot.setPointerCapture(event.pointerId);
-    this.#anchor = this.#timeAt(event);
-    this.#move(event);
-  }
-
-  /** @param {PointerEvent} event */
-  #move(event) {
-    const span = this.#sweep(event);
-    const amount = formatWeight(amountIn(this.#series, span), this.#series.unit);
-
-    this.#reading.textContent = formatSpan(span) + DOT + amount;
-    if (this.#anchor !== null) this.#mark(span);
-  }
-
-  /** @param {PointerEvent} event */
-  #release(event) {
-    if (this.#anchor === null) return;
-    this.#range = this.#sweep(event);
-    this.#rest();
-    this.#onChoose(this.#range);
+    if (!series) this.#reading.textContent = "";
+    else if (span) this.#reading.textContent = formatSpan(span) + DOT + series.describe(span);
+    else this.#reading.textContent = `${scaleOf(series)}Drag to choose a range`;
   }
 }

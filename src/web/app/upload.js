@@ -1,46 +1,149 @@
-// Uploading files that are dropped on the page, or chosen in a dialog.
+// Uploading files that are dropped on the page, or chosen in a dialog.  Each has its own outcome.
 
-import { go, readState } from "./address.js";
+import { element } from "../flame/dom.js";
+import { NO_EVENT, NO_SELECTION, go, readState } from "./address.js";
 import { call } from "./api.js";
 import { Dialog, find } from "./dialog.js";
+import { explain } from "./problems.js";
+import { opening } from "./recordings.js";
 import { MINUTE, cover } from "./time.js";
+
+/**
+ * @typedef {object} Entry
+ * @property {File} file
+ * @property {keyof typeof STATUSES} status
+ * @property {string} [detail]
+ * @property {{ service: string, id: string, start: number }} [recording]
+ */
 
 const MARGIN = 5 * MINUTE;
 
+const STATUSES = {
+  waiting: "Waiting",
+  sending: "Sending",
+  stored: "Stored",
+  empty: "Stored, but it has no samples",
+  repeat: "Already there",
+  refused: "Refused",
+  unsent: "Not sent",
+};
+
 const files = find("#upload-files", HTMLInputElement);
 const serviceField = find("#upload-service", HTMLInputElement);
+const keepBox = find("#upload-keep", HTMLInputElement);
+const progress = find("#upload-dialog progress", HTMLProgressElement);
+const showButton = find("#upload-show", HTMLButtonElement);
+const cancelButton = find("#upload-cancel", HTMLButtonElement);
 
-/** Returns when it starts, which may be long ago. @param {string} service @param {File} file */
-async function store(service, file) {
+/** @type {Entry[]} */
+let entries = [];
+let isSending = false;
+
+/** @param {Entry} entry */
+const isDue = ({ status }) => status === "waiting" || status === "unsent";
+
+function showEntries() {
+  const items = entries.map(({ file, status, detail }) =>
+    element(
+      "li",
+      { "data-status": status },
+      element("b", {}, file.name),
+      element("span", {}, [STATUSES[status], detail].filter(Boolean).join(": ")),
+    ),
+  );
+
+  find("#upload-list", HTMLElement).replaceChildren(...items);
+  progress.hidden = !isSending;
+  progress.max = entries.length;
+  progress.value = entries.filter((entry) => !isDue(entry) && entry.status !== "sending").length;
+  serviceField.disabled = keepBox.disabled = isSending;
+  showButton.hidden = isSending || !entries.some((entry) => entry.recording);
+  cancelButton.textContent = isSending || entries.some(isDue) ? "Cancel" : "Close";
+}
+
+/** While a batch is under way, they join it. @param {Iterable<File>} added */
+function addFiles(added) {
+  for (const file of added) entries.push({ file, status: "waiting" });
+  files.value = "";
+  showEntries();
+}
+
+/** The file that is under way may have arrived, so it gets its answer. */
+function stop() {
+  for (const entry of entries) if (entry.status === "waiting") entry.status = "unsent";
+  showEntries();
+}
+
+/** @param {Entry} entry @param {string} service */
+async function send(entry, service) {
+  const values = { service, file_name: entry.file.name, keep_original: keepBox.checked };
+
+  entry.status = "sending";
+  showEntries();
   try {
-    const about = { service, file_name: file.name };
-    const span = await call("upload", about, { method: "POST", body: file });
-    return Date.parse(span.first_start);
+    const answer = await call("upload", values, { method: "POST", body: entry.file });
+    const start = Date.parse(answer.first_start);
+
+    entry.status = !answer.is_new ? "repeat" : answer.has_samples ? "stored" : "empty";
+    if (answer.first_start) entry.recording = { service, id: answer.id, start };
   } catch (error) {
-    throw new Error(`could not store ${file.name}: ${/** @type {Error} */ (error).message}`);
+    // Only a refusal is final: what did not arrive can be sent again.
+    const { status = 500 } = /** @type {{ status?: number }} */ (error);
+    entry.status = status < 500 ? "refused" : "unsent";
+    entry.detail = explain(error);
   }
 }
 
-// After a failure all can be sent again, since a repeat counts once.
-const dialog = new Dialog("upload-dialog", async () => {
-  const service = serviceField.value;
-  const starts = [];
+/** One recording is opened, and several are listed.  They may be of long ago. */
+function showStored() {
+  const all = entries.flatMap((entry) => entry.recording ?? []);
+  const { service } = all[all.length - 1];
+  const stored = all.filter((recording) => recording.service === service);
+  const starts = stored.map(({ start }) => start);
+  const period = cover(Math.min(...starts) - MARGIN, Math.max(...starts) + MARGIN, MINUTE);
+  const isOne = stored.every(({ id }) => id === stored[0].id);
+  const subject = isOne ? opening(stored[0]) : { service, view: "recordings", range: null };
 
-  for (const file of files.files ?? []) starts.push(await store(service, file));
-  const [first, last] = [Math.min(...starts), Math.max(...starts)];
-  const period = cover(first - MARGIN, last + MARGIN, MINUTE);
-  const range = cover(first, last);
-  go({ service, period, range, event: null, measure: null, base: null, task: null }, true);
+  go({ ...NO_SELECTION, ...NO_EVENT, ...subject, period }, true);
+}
+
+const dialog = new Dialog("upload-dialog", async () => {
+  const service = (serviceField.value = serviceField.value.trim());
+
+  if (!entries.some(isDue)) throw new Error("choose a file");
+  if (!service) throw new Error("name the service");
+  for (const entry of entries.filter(isDue))
+    Object.assign(entry, { status: "waiting", detail: "" });
+  isSending = true;
+  for (let entry; (entry = entries.find(({ status }) => status === "waiting"));)
+    await send(entry, service);
+  isSending = false;
+  showEntries();
+  // Anything but plain success is there to be read.
+  if (entries.every(({ status }) => status === "stored")) return showStored();
+  dialog.open();
+  return false;
 });
 
-/** @param {FileList} [dropped] */
-export function openUpload(dropped) {
-  if (!dialog.element.open) serviceField.value = readState().service ?? "";
-  if (dropped) files.files = dropped;
-  else files.value = "";
+/** @param {Iterable<File>} dropped */
+export function openUpload(dropped = []) {
+  const isNew = !dialog.element.open && !isSending;
+
+  if (isNew) {
+    entries = [];
+    serviceField.value = readState().service ?? "";
+  }
+  addFiles(dropped);
   dialog.open();
-  if (dropped) serviceField.select();
+  if (isNew && entries.length > 0) serviceField.select();
 }
+
+files.addEventListener("change", () => addFiles([...(files.files ?? [])]));
+cancelButton.addEventListener("click", () => (isSending ? stop() : dialog.element.close()));
+showButton.addEventListener("click", () => {
+  dialog.element.close();
+  showStored();
+});
 
 export function acceptDrops() {
   const { classList } = document.body;

@@ -22,6 +22,18 @@ const BYTE_STEPS = [[1e15, "PB"], [1e12, "TB"], [1e9, "GB"], [1e6, "MB"], [1e3, 
 
 const wholeNumbers = new Intl.NumberFormat("en-US", { maximumFractionDigits: 0 });
 
+const threeDigits = new Intl.NumberFormat("en-US", {
+  minimumSignificantDigits: 3, maximumSignificantDigits: 3,
+});
+
+const PER_SECOND = "/s";
+
+/** @param {number} size */
+function formatRate(size) {
+  if (size > 0 && size < 0.0001) return "<0.0001";
+  return (size > 0 && size < 100 ? threeDigits : wholeNumbers).format(size);
+}
+
 /** @param {number} size @param {[number, string][]} steps @param {string} smallest */
 function inSteps(size, steps, smallest) {
   const step = steps.find(([least]) => size >= least);
@@ -33,12 +45,20 @@ function inSteps(size, steps, smallest) {
 /** @param {string} unit */
 const isScaled = (unit) => unit === "bytes" || NANOSECONDS.has(unit);
 
-/** For a column: a count has no unit after it. @param {number} weight @param {string} unit */
+/**
+ * For a column: a count has no unit after it.  Rates have the unit "cores", or one that ends in /s.
+ * @param {number} weight @param {string} unit @returns {string}
+ */
 export function formatAmount(weight, unit) {
   const sign = weight < 0 ? MINUS : "";
   const size = Math.abs(weight);
   const nanoseconds = NANOSECONDS.get(unit);
 
+  if (unit === "cores") return sign + formatRate(size);
+  if (unit.endsWith(PER_SECOND)) {
+    const amount = unit.slice(0, -PER_SECOND.length);
+    return sign + (isScaled(amount) ? formatAmount(size, amount) : formatRate(size)) + PER_SECOND;
+  }
   if (nanoseconds) return sign + inSteps(size * nanoseconds, TIME_STEPS, "ns");
   return sign + (unit === "bytes" ? inSteps(size, BYTE_STEPS, "B") : wholeNumbers.format(size));
 }
@@ -46,7 +66,7 @@ export function formatAmount(weight, unit) {
 /** @param {number} weight @param {string} unit */
 export function formatWeight(weight, unit) {
   const amount = formatAmount(weight, unit);
-  if (isScaled(unit) || unit === "count" || unit === "") return amount;
+  if (isScaled(unit) || unit === "count" || unit === "" || unit.endsWith(PER_SECOND)) return amount;
   return `${amount} ${unit === "samples" && Math.abs(weight) === 1 ? "sample" : unit}`;
 }
 

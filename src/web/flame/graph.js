@@ -4,12 +4,17 @@
 import { element } from "./dom.js";
 import { Layout, ROW_HEIGHT, widestOf } from "./layout.js";
 import { paint } from "./paint.js";
+import { findMatch } from "./paths.js";
 import { Tooltip } from "./tooltip.js";
 import { isMatch } from "./trees.js";
 
 /** @import { Colouring } from "./colours.js" */
 /** @import { Match, Profile } from "./profile.js" */
 /** @import { Frame, Tree } from "./trees.js" */
+
+/** A match that is narrower cannot be read, and is zoomed to. */
+const LEGIBLE_WIDTH = 30;
+const MAX_IMAGE_LEVELS = 300;
 
 export class Graph {
   /** @type {Match | null} */
@@ -60,11 +65,11 @@ export class Graph {
     });
   }
 
-  /** @param {Tree} tree */
-  showTree(tree) {
-    this.#layout = new Layout(tree, tree.root, 0);
+  /** @param {Tree} tree @param {Frame} focus */
+  showTree(tree, focus) {
+    this.#layout = new Layout(tree, focus, 0);
     this.#cursor = null;
-    this.zoom(tree.root);
+    this.zoom(focus);
   }
 
   /** @param {Match | null} match */
@@ -88,12 +93,45 @@ export class Graph {
     if (found) this.#scrollTo(found);
   }
 
-  /** Call this after a change of theme. */
+  /** Puts the keys on the widest match, or else zooms to one.  False if there is none. */
+  goToMatch() {
+    const match = this.#match;
+    if (!match?.rows.includes(1)) return false;
+    const seen = this.#layout.widest((frame) => !frame.members && isMatch(frame, match));
+    const box = seen && this.#layout.boxOf(seen);
+
+    this.#view.focus();
+    this.#pointer = null;
+    this.#cursor = seen ?? findMatch(this.#layout.tree, this.profile, match);
+    if (box && box.right - box.left >= LEGIBLE_WIDTH) this.#scrollTo(this.#cursor);
+    else this.zoom(this.#cursor);
+    return true;
+  }
+
+  /** As it is zoomed and searched, with the levels that are scrolled out of view. */
+  picture() {
+    const canvas = element("canvas");
+    const { profile, colouring } = this;
+
+    this.#layout.reach(MAX_IMAGE_LEVELS);
+    const height = Math.min(this.#layout.levels.length, MAX_IMAGE_LEVELS) * ROW_HEIGHT;
+    // It takes its colours from where it stands.
+    this.#spoken.append(canvas);
+    paint(canvas, {
+      profile, colouring, layout: this.#layout, match: this.#match, cursor: null, top: 0, height,
+    });
+    canvas.remove();
+    return canvas;
+  }
+
+  /** Call this after a change of theme. @returns {void} */
   draw() {
     const { clientWidth: width, clientHeight: height } = this.#view;
     if (width === 0) return;
     if (width !== this.#layout.width) {
+      const isFirst = this.#layout.width === 0;
       this.#layout = new Layout(this.#layout.tree, this.#layout.focus, width);
+      if (isFirst) return this.#scrollTo(this.#layout.focus);
     }
     this.#extendTo(this.#view.scrollTop + height);
     if (this.#pointer) this.#cursor = this.#frameUnder(this.#pointer);

@@ -13,6 +13,7 @@ import { formatAmount, formatChange } from "./format.js";
  *   then the target.
  * @property {{ self: number[], total: number[] }[]} [functions] For each side, by name: the sums
  *   of the whole tree, if the rows may be only a part of it.
+ * @property {boolean} [comparesAmounts] And not shares.  By default, only levels are.
  */
 
 /**
@@ -37,9 +38,9 @@ export class Profile {
   #givenFunctions;
 
   /** @param {FlameData} data */
-  constructor({ names, types, frames, depths, sides, functions }) {
+  constructor({ names, types, frames, depths, sides, functions, comparesAmounts }) {
     this.#givenFunctions = functions;
-    this.names = names;
+    this.names = [...names];
     this.types = types ?? names.map(() => 0);
     this.frames = frames;
     this.depths = depths;
@@ -60,7 +61,8 @@ export class Profile {
     this.isDiff = sides.length === 2;
     /** A heap that has grown fivefold may keep its shares, so levels are compared by amount. */
     this.comparesAmounts =
-      this.isDiff && this.sides.every(({ readings, unit }) => readings && unit === sides[0].unit);
+      this.isDiff && sides[0].unit === sides[1].unit &&
+      (comparesAmounts ?? sides.every(({ readings }) => readings));
     this.greatestWhole = Math.max(...this.sides.map(({ whole }) => whole));
     this.isEmpty = this.sides.every(({ whole }) => whole === 0);
     this.hasNegatives = sides.some(({ self }) => self.some((weight) => weight < 0));
@@ -113,15 +115,21 @@ export class Profile {
   /** @param {number} change As change() gives it. */
   describeChange(change) {
     if (!this.comparesAmounts) return formatChange(change);
-    const amount = Math.round(change * this.greatestWhole) || 0;
+    const amount = change * this.greatestWhole || 0;
     return `${amount > 0 ? "+" : ""}${formatAmount(amount, this.sides[0].unit)}`;
+  }
+
+  /** Numbers names, adding those that the rows lack. @param {string[]} names */
+  number(names) {
+    const known = new Map(this.names.map((name, place) => [name, place]));
+    return names.map((name) => known.get(name) ?? this.names.push(name) - 1);
   }
 
   /** Self and total weight by name.  Recursion counts once. @returns {FunctionRow[]} */
   functions() {
     const given = this.#givenFunctions;
     if (!given) return this.#sumFunctions();
-    return this.names
+    return given[0].self
       .map((_, name) => ({
         name,
         self: given.map(({ self }) => self[name]),

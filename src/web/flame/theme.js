@@ -2,19 +2,32 @@
 
 import { button, element } from "./dom.js";
 
-/** The theme follows the system's, and the button overrules it. @param {() => void} redraw */
+const THEME_KEY = "profilex-theme";
+
+/** A browser may deny storage, above all to a page that is a file. @param {string} [choice] */
+function rememberedTheme(choice) {
+  try {
+    if (choice) localStorage.setItem(THEME_KEY, choice);
+    return localStorage.getItem(THEME_KEY);
+  } catch {
+    return choice;
+  }
+}
+
+/** The theme follows the system's, until the button overrules it. @param {() => void} redraw */
 export function themeSwitch(redraw) {
   const { dataset } = document.documentElement;
   const system = matchMedia("(prefers-color-scheme: dark)");
-  const setDark = (/** @type {boolean} */ isDark) => {
-    dataset.theme = isDark ? "dark" : "light";
+  const apply = (/** @type {string | undefined} */ choice = undefined) => {
+    dataset.theme = rememberedTheme(choice) ?? (system.matches ? "dark" : "light");
     redraw();
   };
-  const toggle = button("", "Switch theme", () => setDark(dataset.theme !== "dark"));
+  const other = () => (dataset.theme === "dark" ? "light" : "dark");
+  const toggle = button("", "Switch theme", () => apply(other()));
 
   toggle.className = "theme";
-  system.addEventListener("change", () => setDark(system.matches));
-  setDark(system.matches);
+  system.addEventListener("change", () => apply());
+  apply();
   return element("div", { class: "px-switch" }, toggle);
 }
 

@@ -24,6 +24,7 @@ import { formatAmount } from "./format.js";
 /**
  * @typedef {object} Tree
  * @property {Frame} root
+ * @property {boolean} isInverted
  * @property {Int32Array} stacks The rows at which stacks end, from left to right.
  * @property {(frame: Frame) => Frame[]} children From left to right.
  */
@@ -71,6 +72,8 @@ function listStacks({ count, ends, depths, sizes }) {
 
 /** Callers above callees, in the order of the rows. @implements {Tree} */
 export class CallTree {
+  isInverted = false;
+
   /** @param {Profile} profile */
   constructor(profile) {
     this.profile = profile;
@@ -119,6 +122,8 @@ export class CallTree {
  * @implements {Tree}
  */
 export class InvertedTree {
+  isInverted = true;
+
   /** @param {Profile} profile */
   constructor(profile) {
     this.profile = profile;

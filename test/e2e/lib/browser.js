@@ -8,20 +8,57 @@ import { delimiter, join } from "node:path";
 import { after, test } from "node:test";
 import { pathToFileURL } from "node:url";
 import pg from "pg";
-import { chromium } from "playwright-core";
+import playwright from "playwright-core";
 
 /** @import { Browser, BrowserContextOptions, Page } from "playwright-core" */
 /** @typedef {(html: string, options?: BrowserContextOptions) => Promise<Page>} Open */
 
-// The first is the same engine with no window around it, for a fraction of the CPU time.
-const executablePath = ["chromium-headless-shell", "chromium", "chromium-browser", "google-chrome"]
+/** @param {string[]} names */
+const findProgram = (...names) => names
   .flatMap((name) => (process.env.PATH ?? "").split(delimiter).map((dir) => join(dir, name)))
   .find((path) => existsSync(path));
 
-/** @type {Promise<Browser> | undefined} */
-let launched;
+/** It looks up no name, so it can reach only the tests' own address. */
+const QUIET_FIREFOX = {
+  "app.normandy.enabled": false,
+  "app.update.auto": false,
+  "browser.region.network.url": "",
+  "browser.region.update.enabled": false,
+  "dom.push.connection.enabled": false,
+  "extensions.systemAddon.update.enabled": false,
+  "network.captive-portal-service.enabled": false,
+  "network.dns.disabled": true,
+  "network.proxy.type": 0,
+  "network.trr.mode": 5,
+  "toolkit.telemetry.enabled": false,
+  "dom.ipc.processPrelaunch.enabled": false,
+  "fission.autostart": false,
+};
 
-after(async () => (await launched)?.close());
+/**
+ * @type {Record<string, { executablePath?: string, launch: (path: string) => Promise<Browser> }>}
+ */
+const ENGINES = {
+  chromium: {
+    // The first is the same engine with no window around it, for a fraction of the CPU time.
+    executablePath:
+      findProgram("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome"),
+    launch: (executablePath) =>
+      playwright.chromium.launch({ executablePath, args: ["--disable-gpu", "--disable-quic"] }),
+  },
+  firefox: {
+    executablePath: findProgram("firefox-esr"),
+    // Playwright's "firefox" needs a patched browser.  This speaks WebDriver BiDi to any.
+    launch: (executablePath) => /** @type {any} */ (playwright)._bidiFirefox.launch({
+      executablePath, firefoxUserPrefs: QUIET_FIREFOX,
+    }),
+  },
+};
+
+/** @type {Record<string, Promise<Browser>>} */
+const launched = {};
+
+after(() => Promise.all(Object.values(launched).map(async (browser) => (await browser).close())));
 
 /** The one value that a query gives. @param {string} text @param {unknown[]} values */
 export async function select(text, ...values) {
@@ -55,10 +92,11 @@ export async function watchedPage(browser, options, isAllowed, faults) {
  * A test that also fails if one of its pages makes a request, throws, or opens a dialog.
  * @param {string} name @param {(open: Open, browser: Browser) => Promise<void>} body
  */
-export function browserTest(name, body) {
-  test(name, { skip: executablePath ? false : "no chromium on the PATH" }, async (context) => {
-    launched ??= chromium.launch({ executablePath, args: ["--disable-gpu", "--disable-quic"] });
-    const browser = await launched;
+export function browserTest(name, body, engine = "chromium") {
+  const { executablePath, launch } = ENGINES[engine];
+
+  test(name, { skip: executablePath ? false : `no ${engine} on the PATH` }, async (context) => {
+    const browser = await (launched[engine] ??= launch(`${executablePath}`));
     const folder = await mkdtemp(join(tmpdir(), "profilex-page-"));
     const address = pathToFileURL(join(folder, "page.html"));
     const isOwn = (/** @type {string} */ url) => url === address.href;

@@ -48,6 +48,21 @@ const reading = (name) => ({
   path: `/api/${name}?service=shop&bucket=60&measure=samples&task=1_${serviceId("shop")}`,
 });
 
+/**
+ * One that stands on a selector, so that a limit narrows its answer.
+ * @param {string} name @param {string} query @param {RegExp} shows @returns {Route}
+ */
+const selecting = (name, query, shows) => ({
+  route: `GET /api/${name}`,
+  role: "user",
+  path: `/api/${name}?service=shop&${query}`,
+  limit: "filters",
+  shows,
+});
+
+/** There is none where nothing is selected. */
+const FILE = { status: 404 };
+
 const services = '{listServices(layer:"GENERAL"){name}}';
 
 const CPU = "process_cpu:samples:count:cpu:nanoseconds";
@@ -114,9 +129,21 @@ export const routes = [
     ["Query", "From", "Until"].map((name) => side + name))),
   { route: "GET /", role: "anyone" },
   { route: "GET /static/*/*", role: "anyone", path: "/static/app/main.js" },
-  { ...reading("services"), limit: "filters" },
-  ...["span", "timeline", "flame", "diff", "instances", "tasks"].map(reading),
-  ...["task/status", "task/events", "task/flame"].map(reading),
+  ...["timeline", "instances", "tasks", "task/status"].map(reading),
+  selecting("services", "", /shop/),
+  selecting("scope", "", /shop/),
+  selecting("span", "", /start":"/),
+  selecting("keys", "", /instance/),
+  selecting("values", "key=instance", /secret/),
+  selecting("series", "bucket=60&event=cpu&by=instance", /secret/),
+  selecting("search", "regex=secret", /secret/),
+  ...["events", "task/events"].map((name) => selecting(name, "", /cpu/)),
+  ...["flame", "task/flame", "diff"].map((name) => selecting(name, "event=cpu", /secret/)),
+  selecting("recordings", "", /secret/),
+  selecting("recording/series", `bucket=1&select=${encodeURI('{profile_id="4"}')}`, /weights/),
+  ...["export/page", "export/pprof"].map((name) => ({ ...selecting(name, "", /.{50}/s), ...FILE })),
+  { ...selecting("recording/original", "id=1", /secret/), ...FILE },
+  { ...selecting("recording", "id=2", /1/), route: "DELETE /api/recording" },
   { route: "POST /api/upload", role: "user", path: "/api/upload?service=shop", body: "main;run 1" },
   {
     route: "POST /api/tasks",

@@ -1,0 +1,62 @@
+/* Weight over time.  A row is a line, with an array for each column of its buckets. */
+#include "gateway/protocols/web/api.h"
+
+#define MILLISECONDS(time) "round(extract(epoch FROM " time ") * 1000)"
+
+/* A line for each value of the key "by", and for each unit if they cannot be added. */
+void
+px_api_series(px_request *request)
+{
+	/* clang-format off */
+	const char *sql = PX_ROWS_OF(
+		"SELECT coalesce(labels ->> $7, '') AS name, unit, is_mean, "
+		"array_agg(" MILLISECONDS("bucket_start") ") AS starts, array_agg(weight) AS weights, "
+		"array_agg(recordings) AS recordings, array_agg(" MILLISECONDS("recorded") ") AS recorded "
+		"FROM profilex.select_series($1, $2, $3, $4, $5, $6, ARRAY[$7::text]) GROUP BY 1, 2, 3");
+	/* clang-format on */
+
+	px_api_send_rows(request, px_api_query(request, sql,
+										   PX_ARGUMENTS("select", "during", "bucket", "event",
+														"measure", "pattern", "by")));
+}
+
+/*
+ * Inside one recording, by the times of its samples: one line, or one for each of the heaviest
+ * "threads".  timeline() knows no measure, so its weights are scaled to the total that does.
+ */
+void
+px_api_sample_series(px_request *request)
+{
+	/* clang-format off */
+	const char *sql = PX_ROWS_OF(
+		"WITH whole AS MATERIALIZED (SELECT CASE WHEN $5::text IS NULL THEN p "
+		"ELSE profilex.focus(p, $5) END AS p FROM profilex.select_profile($1, NULL, $3) p), "
+		"lines AS MATERIALIZED (SELECT '' AS name, p FROM whole WHERE $6::int IS NULL UNION ALL "
+		"SELECT name, profilex.slice(p, thread => "
+		"'~^' || regexp_replace(name COLLATE \"C\", '[[:punct:]]', E'\\\\\\\\\\\\&', 'g') || '$') "
+		"FROM whole, LATERAL (SELECT thread_name AS name FROM profilex.threads(p, $3) "
+		"WHERE thread_name <> '' GROUP BY 1 ORDER BY sum(weight) DESC, 1 LIMIT least($6, 50)) t "
+		"WHERE $6 IS NOT NULL), "
+		"buckets AS (SELECT name, unit, bucket_start, CASE $4 WHEN 'samples' THEN t.samples "
+		"ELSE t.weight * total / nullif(sum(t.weight) OVER (PARTITION BY name), 0) END AS weight "
+		"FROM lines, profilex.timeline(p, $2, $3) t, LATERAL (SELECT max(unit) AS unit, "
+		"sum(total) AS total FROM profilex.selection(p, $3, $4)) s) "
+		"SELECT name, unit, array_agg(" MILLISECONDS("bucket_start") ") AS starts, "
+		"array_agg(coalesce(weight, 0)::float8) AS weights "
+		"FROM buckets GROUP BY 1, 2 ORDER BY sum(weight) DESC, 1");
+	/* clang-format on */
+
+	px_api_send_rows(request, px_api_query(request, sql,
+										   PX_ARGUMENTS("select", "bucket", "event", "measure",
+														"pattern", "threads")));
+}
+
+/* Every kind of one service at once, as the rows of service_timeline. */
+void
+px_api_timeline(px_request *request)
+{
+	const char *sql = PX_ROWS_OF("SELECT * FROM profilex.service_timeline($1, $2, $3)");
+
+	px_api_send_rows(request,
+					 px_api_query(request, sql, PX_ARGUMENTS("service", "bucket", "during")));
+}
