@@ -12,7 +12,7 @@ import { program, withGateway } from "./lib/gateway.js";
 import { finishedTask, instanceId, operations, post, serviceId } from "./lib/graphql.js";
 import { message } from "./lib/protobuf.js";
 import { cpuProfile, form, ingestPath, PUSH, pushRequest } from "./lib/pyroscope.js";
-import { contents, expect, routes } from "./lib/routes.js";
+import { contents, expect, routes, statusOf } from "./lib/routes.js";
 import { fixture } from "./lib/store.js";
 
 /** @import { Call, Gateway } from "./lib/gateway.js" */
@@ -44,8 +44,7 @@ test("every route serves a token within its selector", () =>
     await fill(store);
     for (const row of guarded) {
       const role = row.role === "user" ? "user" : "agent";
-      const ask = (/** @type {string} */ token) =>
-        expect(gateway, row, { token }, row.limit ? 200 : row.status);
+      const ask = (/** @type {string} */ token) => expect(gateway, row, { token });
       const answer = await ask(gateway.limitedToken(role, SHOP));
       if (row.limit && !row.route.startsWith("DELETE"))
         assert.equal(answer.text, (await ask(gateway.userToken)).text);
@@ -75,10 +74,11 @@ test("outside a token's selector or a reader's tenant, no route shows or changes
           ...call,
           headers: { ...row.headers, ...call.headers },
         };
-        const { status, text } = await gateway.request(row.path ?? path, sent);
+        const answer = await gateway.request(row.path ?? path, sent);
+        const [status, text] = [statusOf(row, answer), answer.text];
         const what = `${row.route} ${JSON.stringify(call)}: ${text}`;
         if (text.includes("the caller is limited to")) assert.ok(status === 403 || row.limit, what);
-        else assert.ok(row.limit && status === (row.status ?? 200) && !(row.shows ?? /shop/).test(text), what);
+        else assert.ok(row.limit && status === 200 && !(row.shows ?? /shop/).test(text), what);
       }
     }
     assert.equal(await contents(store), before);

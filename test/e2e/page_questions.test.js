@@ -223,7 +223,7 @@ pageTest(
       fixture("go-cpu-labels.pb.gz"),
     ]);
     const [{ value, weight }] = await store.rows(
-      "SELECT value, weight FROM profilex.profiles, profilex.labels(profile) WHERE key = 'route' LIMIT 1",
+      "SELECT l.* FROM profilex.profiles, profilex.labels(profile) l WHERE key = 'route' LIMIT 1",
     );
 
     await page.goto("/");
