@@ -44,7 +44,7 @@ async function storeIntervals(gateway, store) {
 /** Each service has 20 functions of its own. @param {number} services */
 function sharingDictionary(services) {
   const resources = Array.from({ length: services }, (_, service) => {
-    const stack = Array.from({ length: 20 }, (_, depth) => `function_${service}_${depth}`);
+    const stack = Array.from({ length: 20 }, (__, depth) => `function_${service}_${depth}`);
     const profiles = [{ samples: [{ stack, values: [1] }] }];
     return { attributes: { "service.name": `service-${service}` }, profiles };
   });

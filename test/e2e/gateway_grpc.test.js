@@ -110,7 +110,8 @@ test("malformed and oversized calls are refused, with codes that leave the chann
     }
     assert.equal((await agent.call("/no.Such/method", ping)).code, "UNIMPLEMENTED");
     // A new one each time, as grpc-js stops compressing once it has had a reply from libgrpc.
-    const gzipping = () => new Agent(gateway, { options: { "grpc.default_compression_algorithm": 2 } });
+    const gzipping = () =>
+      new Agent(gateway, { options: { "grpc.default_compression_algorithm": 2 } });
     assert.deepEqual(await gzipping().commands(POLL, ping), []);
     assert.match((await gzipping().call(POLL, Buffer.alloc(MiB))).details, /exceeds the limit/);
     assert.match((await gzipping().call(COLLECT, ping)).details, /may not be compressed/);

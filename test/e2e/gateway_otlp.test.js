@@ -34,8 +34,10 @@ async function stored(store) {
   const rows = await store.rows(`SELECT service, labels ->> 'tenant' AS tenant, e.weight
     FROM profilex.select_recordings('{}') r,
       profilex.events(profilex.select_profile(profilex.selector_and(
-        profilex.selector('service_name', service), profilex.selector('profile_id', profile_id::text)))) e`);
-  return rows.map(({ service, tenant, weight }) => [service, tenant, weight].filter(Boolean).join(" ")).sort();
+        profilex.selector('service_name', service),
+        profilex.selector('profile_id', profile_id::text)))) e`);
+  return rows.map(({ service, tenant, weight }) =>
+    [service, tenant, weight].filter(Boolean).join(" ")).sort();
 }
 
 test("a request counts once, in whichever way it is sent again", () =>
@@ -44,20 +46,23 @@ test("a request counts once, in whichever way it is sent again", () =>
     resources[0].profiles[0].samples[0].link = ["ab".repeat(16), "cd".repeat(8)];
     resources[0].profiles[0].samples[0].values = [1];
     const json = request(resources);
-    assert.deepEqual(await overGrpc(gateway, encode(json)), { code: "OK", details: "", replies: [""] });
+    assert.deepEqual(await overGrpc(gateway, encode(json)),
+      { code: "OK", details: "", replies: [""] });
     const once = SERVICES.map((service) => `${service} 64`);
     assert.deepEqual(await stored(store), once);
 
     const inLayout18 = JSON.parse(
       JSON.stringify(json).replaceAll('"samples":', '"sample":').replaceAll('"lines":', '"line":'));
-    const regrouped = request(resources.filter(({ attributes }) => attributes["service.name"] === "b"));
+    const regrouped =
+      request(resources.filter(({ attributes }) => attributes["service.name"] === "b"));
     for (const sent of [json, inLayout18]) {
       const { status, text, headers } = await post(gateway, sent);
       assert.deepEqual([status, text, headers["content-type"]], [200, "{}", "application/json"]);
     }
     for (const sent of [encode(json, "1.9"), encode(regrouped), Buffer.alloc(0)]) {
       const { status, text, headers } = await post(gateway, gzipSync(sent), { headers: GZIP });
-      assert.deepEqual([status, text, headers["content-type"]], [200, "", "application/x-protobuf"]);
+      assert.deepEqual([status, text, headers["content-type"]],
+        [200, "", "application/x-protobuf"]);
     }
     assert.equal((await post(gateway, {})).status, 200);
     assert.deepEqual(await stored(store), once);
@@ -79,7 +84,8 @@ test("profiles that will never do are rejected singly, and counted", () =>
     const token = gateway.limitedToken("agent", '{service_name="shop", tenant="t"}');
     const limited = { token, headers: { "x-scope-orgid": "t" } };
 
-    const flawed = request([resource("good", [1]), resource("good", [1, 2]), resource("x".repeat(256), [1])]);
+    const flawed =
+      request([resource("good", [1]), resource("good", [1, 2]), resource("x".repeat(256), [1])]);
     const message = "a sample has unequal numbers of values and timestamps";
     assert.deepEqual(JSON.parse((await post(gateway, flawed)).text),
       { partialSuccess: { rejectedProfiles: "2", errorMessage: message } });
@@ -87,7 +93,8 @@ test("profiles that will never do are rejected singly, and counted", () =>
       [field(1, [field(1, 2), field(2, message)]).toString("hex")]);
 
     const mixed = request([resource("shop", [1]), resource("bank", [1])]);
-    mixed.resourceProfiles[0].resource.attributes.push({ key: "tenant", value: { stringValue: "u" } });
+    mixed.resourceProfiles[0].resource.attributes.push(
+      { key: "tenant", value: { stringValue: "u" } });
     const { partialSuccess } = JSON.parse((await post(gateway, mixed, limited)).text);
     assert.equal(partialSuccess.rejectedProfiles, "1");
     assert.match(partialSuccess.errorMessage, /limited to .*"bank"/);
@@ -104,11 +111,12 @@ test("a failure has the status that tells whether to send again", () =>
     assert.deepEqual([status, [...body.subarray(0, 3)]], [400, [0x08, 3, 0x12]]);
     assert.equal((await overGrpc(gateway, cut)).code, "INVALID_ARGUMENT");
 
-    const old = await post(gateway,
-      { dictionary: {}, resourceProfiles: [{ scopeProfiles: [{ profiles: [{ sampleType: [] }] }] }] });
+    const old = await post(gateway, { dictionary: {},
+      resourceProfiles: [{ scopeProfiles: [{ profiles: [{ sampleType: [] }] }] }] });
     assert.equal(old.status, 400);
     assert.match(JSON.parse(old.text).message, /layout 1\.7/);
-    assert.equal((await post(gateway, json, { headers: { "content-type": "text/xml" } })).status, 415);
+    const xml = { "content-type": "text/xml" };
+    assert.equal((await post(gateway, json, { headers: xml })).status, 415);
     assert.equal((await post(gateway, json, { token: null })).status, 401);
     assert.equal((await overGrpc(gateway, encode(json), "wrong")).code, "PERMISSION_DENIED");
     const large = Buffer.alloc(3 << 20);
@@ -118,7 +126,8 @@ test("a failure has the status that tells whether to send again", () =>
 
     const server = new Store("postgres");
     await server.rows(`ALTER DATABASE ${store.database} ALLOW_CONNECTIONS false`);
-    await server.rows("SELECT pg_terminate_backend(pid, 30000) FROM pg_stat_activity WHERE datname = $1",
+    await server.rows(
+      "SELECT pg_terminate_backend(pid, 30000) FROM pg_stat_activity WHERE datname = $1",
       [store.database]);
     const down = await post(gateway, json);
     assert.deepEqual([down.status, down.headers["retry-after"]], [503, "1"]);

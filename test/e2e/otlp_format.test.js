@@ -68,9 +68,10 @@ test("async-profiler's files have their totals, and the trees of their JFR", asy
 
 test("layouts 1.8 to 1.11 give the same profile, whichever lists a sample has", async () => {
   const attributes = { "thread.name": "main", route: "/cart" };
+  const link = [TRACE, SPAN];
   for (const values of [undefined, [1], [7], [2, 3]])
     for (const times of [undefined, (values ?? [1]).map((_, i) => i)])
-      for (const more of [{}, { attributes }, { link: [TRACE, SPAN] }, { attributes, link: [TRACE, SPAN] }]) {
+      for (const more of [{}, { attributes }, { link }, { attributes, link }]) {
         if (!values && !times) continue;
         const stack = [{ name: "main", type: "go" }];
         const json = one([/** @type {Sample} */ ({ stack, values, times, ...more })]);
@@ -104,7 +105,8 @@ test("older layouts, and requests that fit two, are refused by name", async () =
 });
 
 test("a request is not taken for JSON when its sizes are a brace and a quote", async () => {
-  const json = request([of("x".repeat(14), [{ samples: [{ stack: ["a"], values: Array(40).fill(1) }] }])]);
+  const json =
+    request([of("x".repeat(14), [{ samples: [{ stack: ["a"], values: Array(40).fill(1) }] }])]);
   const { values } = json.resourceProfiles[0].scopeProfiles[0].profiles[0].samples[0];
   while (values.length > 0 && encode(json)[1] !== 0x7b) values.pop();
   assert.equal(encode(json).toString("latin1", 0, 4), '\n{\n"');
@@ -137,7 +139,9 @@ test("the processes of a service are joined, and stay apart by their labels", as
   // From 1.10, a resource's strings may be in the table too.
   const table = json.dictionary.stringTable;
   json.resourceProfiles[2].resource.attributes[0] = {
-    keyStrindex: table.push("service.name") - 1, value: { stringValueStrindex: table.push("a") - 1 } };
+    keyStrindex: table.push("service.name") - 1,
+    value: { stringValueStrindex: table.push("a") - 1 },
+  };
 
   const rows = await store.rows(`SELECT concat_ws(' ', service, instance, labels, samples, duration)
     AS it FROM profilex.parse_all($1), profilex.events(profile)`, [encode(json)]);
@@ -159,7 +163,8 @@ test("the processes of a service are joined, and stay apart by their labels", as
 test("each type has its kind, and those of two processes add up", async () => {
   const data = encode(request([
     of("shop", [{ samples: [{ stack: ["run"], times: [1, 2] }] },
-      { type: "off_cpu/nanoseconds", samples: [{ stack: ["run"], times: [3, 4], values: [50, 20] }] }]),
+      { type: "off_cpu/nanoseconds",
+        samples: [{ stack: ["run"], times: [3, 4], values: [50, 20] }] }]),
     of("shop", [{ type: "cpu/nanoseconds", samples: [{ stack: ["spin"], values: [9] }] }]),
   ]));
   assert.equal(await stacksOf(data, "wait"), "run 70\n");
@@ -184,7 +189,8 @@ test("levels give their mean, and running totals their increase", async () => {
   await ingestAll(heaps);
   assert.equal(await selected('{service_name="inuse_space"}', "heap"), "keep 300\n");
 
-  await ingestAll([readings("alloc_space", 1, [1000, 1010]), readings("alloc_space", 2, [5, 7, 8])]);
+  await ingestAll(
+    [readings("alloc_space", 1, [1000, 1010]), readings("alloc_space", 2, [5, 7, 8])]);
   assert.equal(await selected('{service_name="alloc_space"}', "alloc"), "keep 13\n");
 });
 
@@ -192,8 +198,9 @@ test("one selector finds a span, as OTLP and as JFR spell it", async () => {
   const others = { stack: ["other"], times: [1] };
   await ingestAll([
     of("linked", [{ samples: [{ stack: ["otlp"], times: [1], link: [TRACE, SPAN] }, others] }]),
-    of("linked", [{ startMs: START_MS - 3 * 3600_000, samples: [others, { stack: ["jfr"], times: [1],
-      attributes: { spanId: `${BigInt(`0x${SPAN}`)}`, traceId: TRACE } }] }], { agent: "jfr" }),
+    of("linked", [{ startMs: START_MS - 3 * 3600_000, samples: [others, { stack: ["jfr"],
+      times: [1], attributes: { spanId: `${BigInt(`0x${SPAN}`)}`, traceId: TRACE } }] }],
+    { agent: "jfr" }),
   ]);
   await store.rows("CALL profilex.maintain()");
   for (const selector of [`{span_id="${SPAN}"}`, `{trace_id="${TRACE}"}`])

@@ -21,7 +21,7 @@ extern void px_otlp_contexts_init(otlp_contexts *contexts, px_arena *arena, otlp
 								  px_builder *builder, bool keeps_resource);
 
 /* The number that the builder has for it. */
-extern uint32_t px_otlp_context(otlp_contexts *contexts, const otlp_profile *profile,
+extern uint32_t px_otlp_context(otlp_contexts *from, const otlp_profile *profile,
 								const otlp_sample *sample);
 
 /* Whether an attribute of a resource differs between the processes of one instance. */

@@ -212,13 +212,13 @@ add_columns(reader *from, column *columns, uint32_t count)
 		px_sample *rows = columns[type].rows;
 		uint32_t kept = 0;
 
-		for (uint32_t i = 0; i < file.row_count; i++)
+		for (uint32_t i = 0; i < columns[type].count; i++)
 		{
 			px_poll(scratch.host);
 			rows[kept] = rows[i];
 			rows[kept].samples = px_pprof_samples(&file, i, type);
 			kept += rows[kept].weight != 0 || rows[kept].samples != 0;
-			if (kept == PX_SAMPLE_BATCH || i + 1 == file.row_count)
+			if (kept == PX_SAMPLE_BATCH || i + 1 == columns[type].count)
 			{
 				px_builder_add_samples(from->builder, series, rows, kept);
 				kept = 0;

@@ -119,7 +119,8 @@ static void
 name_java_method(otlp_stacks *from, px_frame *frame, px_text name)
 {
 	px_text method = px_text_after_last(px_text_before(name, '('), '.');
-	size_t class_size = method.data > name.data ? method.data - name.data - 1 : name.size;
+	size_t class_size =
+		method.data > name.data ? (size_t) (method.data - name.data) - 1 : name.size;
 
 	from->name.size = 0;
 	px_put_java_class(&from->name, (px_text){name.data, class_size});

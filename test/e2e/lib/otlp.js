@@ -3,7 +3,8 @@
 import { field } from "./protobuf.js";
 
 export const OTLP = "/v1development/profiles";
-export const EXPORT = "/opentelemetry.proto.collector.profiles.v1development.ProfilesService/Export";
+export const EXPORT =
+  "/opentelemetry.proto.collector.profiles.v1development.ProfilesService/Export";
 export const PROTOBUF = { "content-type": "application/x-protobuf" };
 
 /**
@@ -178,7 +179,7 @@ export function ebpfInterval(services, seed, host = "node-1") {
   return Array.from({ length: 80 }, (_, process) => {
     const service = services[process % services.length];
     const samples = Array.from({ length: 4 }, () => ({
-      stack: Array.from({ length: 8 + below(24) }, (_, depth) => frame(service, depth)),
+      stack: Array.from({ length: 8 + below(24) }, (__, depth) => frame(service, depth)),
       times: [below(5000)],
       attributes: { "thread.name": `worker-${below(4)}`, "thread.id": 100 * process + below(8) + 1,
         "cpu.logical_number": below(16) },
