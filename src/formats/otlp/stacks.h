@@ -11,6 +11,6 @@ extern otlp_stacks *px_otlp_stacks_create(px_arena *arena, otlp_dictionary *dict
 										  px_builder *builder);
 
 /* The node of a stack. */
-extern uint32_t px_otlp_stack(otlp_stacks *stacks, uint64_t index);
+extern uint32_t px_otlp_stack(otlp_stacks *from, uint64_t index);
 
 #endif
