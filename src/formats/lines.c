@@ -52,7 +52,7 @@ px_text_body(px_text text)
 	while (px_next_line(&lines, &line))
 	{
 		line = px_trim_start(line);
-		if (line.size > 0 && line.data[0] != '#')
+		if (line.size > 0 && line.data[0] != '#' && !px_text_starts_with(line, PX_TEXT("//")))
 			return px_text_from(text, line.data - text.data);
 	}
 	return px_text_from(text, text.size);

@@ -44,7 +44,7 @@ extern px_lines px_first_lines(px_text text);
 /* The line keeps its indentation, and loses a byte order mark and the space at its end. */
 extern bool px_next_line(px_lines *lines, px_text *line);
 
-/* What follows the blank lines, the comments with "#" and the indentation at the start. */
+/* What follows the blank lines, the comments with "#" or "//" and the indentation at the start. */
 extern px_text px_text_body(px_text text);
 
 /* Whether the first kilobyte has none of the control characters that binary data has. */

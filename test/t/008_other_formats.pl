@@ -186,6 +186,7 @@ my %savings = (
 	'a byte order mark' => sub { "\xEF\xBB\xBF$_" },
 	'blank lines' => sub { "\n \n" . s/\n/\n\n/gr },
 	'a comment' => sub { "# from the canary\n$_" },
+	'a comment as in JavaScript' => sub { s{\A(?=\{)}{// from the canary\n}r },
 	'spaces for tabs' => sub { s/\t/    /gr },
 	'no tabs' => sub { s/^\t *(?=.*\)$)//gmr },
 	'no last line end' => sub { s/\s+\z//r },
