@@ -38,14 +38,14 @@ async function checkDump(db, { name, shop }) {
   const { held, paths, ...totals } = rows[0];
   assert.equal(held, shop.objects);
 
-  // An order has two owners, so neither retains it.  Sizes are of fields, with 8-byte references.
+  // An order has two owners, so neither retains it.  A header has 12 bytes, and a reference 4.
   const order = `${SHOP};HeapMaker$Order`;
   const list = "java.util.ArrayList;java.lang.Object[]";
-  assert.deepEqual(paths[order], [shop.orders, 16 * shop.orders]);
-  assert.deepEqual(paths[`${order};${list};HeapMaker$Line`], [shop.lines, 12 * shop.lines]);
+  assert.deepEqual(paths[order], [shop.orders, 24 * shop.orders]);
+  assert.deepEqual(paths[`${order};${list};HeapMaker$Line`], [shop.lines, 24 * shop.lines]);
   assert.deepEqual(
     paths[`${SHOP};${list};java.util.LinkedList;java.util.LinkedList$Node;HeapMaker$Visit`],
-    [shop.visits, 24 * shop.visits],
+    [shop.visits, 32 * shop.visits],
   );
   return totals;
 }

@@ -66,8 +66,8 @@ static const known_event known_events[] = {
 
 /* The levels besides the events of the kind heap. */
 static const char *const other_levels[] = {
-	"HEAP_SHALLOW", "goroutine",	 "goroutines",	  "inuse_objects", "objects",
-	"threadcreate", "goroutineleak", "inuse-objects", "live",
+	"HEAP_SHALLOW", "HEAP_PATHS",	"goroutine",	 "goroutines",	  "inuse_objects",
+	"objects",		"threadcreate", "goroutineleak", "inuse-objects", "live",
 };
 
 const char *

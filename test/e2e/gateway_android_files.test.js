@@ -28,7 +28,8 @@ const outcomeOf = ({ store }, start) => eventually(`file ${start} is done`, asyn
 
 /** @param {number} size of the array in a heapDump */
 const parsed = (size, service = "shop") =>
-  ({ service, error: null, weights: { HEAP_RETAINED: size, HEAP_SHALLOW: size } });
+  ({ service, error: null,
+    weights: { HEAP_PATHS: size, HEAP_RETAINED: size, HEAP_SHALLOW: size } });
 
 /** @param {Rig} rig @param {Message} session @param {number} start @param {Buffer} [bytes] */
 async function dumpOnDevice({ daemon, studio }, session, start, bytes) {

@@ -328,15 +328,8 @@ subtest 'a heap dump' => sub {
 	$recipes->ingest(fixture('android-leak.hprof'), 'phone');
 	$recipes->gives('the weakly held instance is counted, and retains nothing', '1740823200|3|272',
 		$recipe, 'SELECT extract(epoch FROM started_at)::int, instances, retained_bytes FROM recipe', %leak);
-	$recipes->gives('one instance has a holder, and the shared one none', <<~'ROWS' =~ s/\n\z//r,
-		1|com.example.SyncService|2|136
-		1|java.lang.Class<com.example.SyncService>|6|292
-		2|java.util.ArrayList|5|188
-		3|java.lang.Object[]|4|168
-		4|com.example.SyncService$Binder|3|160
-		5|com.example.SyncService|2|136
-		ROWS
-		"$recipe 2", 'SELECT cardinality(path), path[cardinality(path)], objects, bytes FROM recipe', %leak);
+	$recipes->gives('the two others have chains', '2', "$recipe 2",
+		q{SELECT sum(instances) FROM recipe WHERE 'com.example.SyncService$Binder.this$0' = ANY (chain)}, %leak);
 };
 
 is_deeply([ $recipes->queries_not_run ], [], 'every query of the page was run');

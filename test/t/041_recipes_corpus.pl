@@ -127,13 +127,10 @@ subtest 'a leaked service' => sub {
 	$recipes->gives('there are three instances', '3', $recipe, 'SELECT instances FROM recipe', %leak);
 	$recipes->gives('a loose name counts the three binders too', '6', $recipe,
 		'SELECT instances FROM recipe', %leak, class => '%LeakyService%');
-	$recipes->gives('a static list holds a binder, which retains the service',
-		"{java.lang.Class<$class>,java.util.ArrayList,java.lang.Object[],$class\$MyBinder}|12|402",
-		"$recipe 2", 'TABLE recipe ORDER BY cardinality(path) = 4 DESC LIMIT 1', %leak);
-	$recipes->gives('the other two have no holder but a binder of their own',
-		"{$class}\n{$class\$MyBinder,$class}", "$recipe 2",
-		"SELECT path FROM recipe WHERE path[cardinality(path)] = '$class' AND path[1] NOT LIKE 'java.%'",
-		%leak);
+	$recipes->gives('all three have a chain', '3', "$recipe 2", 'SELECT sum(instances) FROM recipe', %leak);
+	$recipes->gives('a static list holds a binder, which holds a service', '1', "$recipe 2",
+		"SELECT instances FROM recipe WHERE array_to_string(chain, ' ') ~ "
+		  . q{'LeakyService[.]\w+ java.util.ArrayList.array \S+MyBinder.service'}, %leak);
 };
 
 my $go = profile_of(corpus_file('pprof/go-cpu-labels.pb.gz'));

@@ -56,7 +56,8 @@ shows_a_leak(void **state)
 	assert_text_equal(test, profile->summary.format, "hprof");
 	assert_int_equal(profile->summary.started_us, INT64_C(1740823200000000));
 	assert_false(profile->summary.has_samples);
-	assert_string_equal(test_show_events(profile), "HEAP_RETAINED heap bytes 18 1200\n"
+	assert_string_equal(test_show_events(profile), "HEAP_PATHS other bytes 18 1200\n"
+												   "HEAP_RETAINED heap bytes 18 1200\n"
 												   "HEAP_SHALLOW other bytes 20 1336\n");
 	assert_string_equal(test_show_stacks(profile, "HEAP_SHALLOW"),
 						"byte[] 300\ncom.example.SyncService 108\n"
@@ -303,6 +304,76 @@ ends_a_path_at_64_frames(void **state)
 				 "profilex.max_stack_depth");
 }
 
+static const char *
+chains(test_host *test, test_dump *dump)
+{
+	return test_show_stacks(test_parse(test, test_finish_dump(dump)), "HEAP_PATHS");
+}
+
+static void
+takes_the_shortest_chain_from_a_root(void **state)
+{
+	test_dump *dump = test_start_dump(*state, 4);
+
+	put_root_class(dump, (test_class){A, "Shop", .statics = {{"cart", HPROF_REFERENCE, 1}}});
+	put_root_class(dump, (test_class){B, "Base", .fields = {REFERENCE_FIELD("near")}});
+	put_root_class(dump, (test_class){C, "Cart", 1, B, .fields = {REFERENCE_FIELD("far")}});
+	put_root_class(dump, (test_class){D, "[Ljava/lang/Object;"});
+	test_put_instance(dump, 1, C, TEST_NUMBERS(2, 3));
+	test_put_object_array(dump, 2, D, TEST_NUMBERS(3, 4));
+	put_bytes(dump, 3, 30);
+	put_bytes(dump, 4, 40);
+	put_bytes(dump, 5, 50);
+	test_put_tagged_id(dump, HPROF_ROOT_JAVA_FRAME, 5, 8);
+	assert_contains(chains(*state, dump),
+					"[Java frame];byte[] 50\n"
+					"[unknown root];Shop.cart;Base.near;byte[] 30\n"
+					"[unknown root];Shop.cart;Cart 1\n"
+					"[unknown root];Shop.cart;Cart.far;byte[] 40\n"
+					"[unknown root];Shop.cart;Cart.far;java.lang.Object[] 8\n");
+}
+
+static void
+marks_where_a_chain_is_cut(void **state)
+{
+	test_host *test = *state;
+	test_dump *dump = test_start_dump(test, 4);
+	const char *chain = "[unknown root];A.b";
+
+	put_root_class(dump, (test_class){A, "A", 1, .fields = {REFERENCE_FIELD("b")}});
+	put_root_class(dump, (test_class){B, "B", 1, .fields = {REFERENCE_FIELD("a")}});
+	for (uint32_t id = 1; id <= 100; id++)
+		test_put_instance(dump, id, id % 2 ? A : B, TEST_NUMBERS(id + 1));
+	test_put_root(dump, 1);
+	for (int frames = 2; frames < 62; frames += 2)
+		chain = test_format(test, "%s;B.a;A.b", chain);
+	assert_contains(chains(test, dump), test_format(test, "%s;[more steps];A 19\n", chain));
+}
+
+/* hprof-conv leaves Android's own size of Object in a file that has a JDK's version. */
+static void
+sizes_objects_by_the_distances_between_them(void **state)
+{
+	for (uint32_t stated = 0; stated <= 8; stated += 8)
+	{
+		test_dump *dump = test_start_dump(*state, 8);
+
+		test_put_class(dump, (test_class){A, "java/lang/Object", stated});
+		test_put_class(dump, (test_class){B, "Pair", 16, A,
+										  .fields = {REFERENCE_FIELD("a"), REFERENCE_FIELD("b")}});
+		for (uint64_t id = 8; id < 400; id += 40)
+		{
+			test_put_instance(dump, id, A, NULL, 0);
+			test_put_instance(dump, id + 8, B, TEST_NUMBERS(0, 0));
+			put_bytes(dump, id + 24, 3);
+		}
+		assert_string_equal(shallow(*state, dump),
+							stated
+								? "Pair 160\nbyte[] 30\njava.lang.Class 0\njava.lang.Object 80\n"
+								: "Pair 160\nbyte[] 160\njava.lang.Class 0\njava.lang.Object 80\n");
+	}
+}
+
 static void
 lets_a_sub_record_overrun_its_segment(void **state)
 {
@@ -331,7 +402,8 @@ reads_an_unsegmented_dump_among_other_records(void **state)
 	test_put_record(dump, 0x77, TEST_BYTES("from the future"));
 	bytes = test_patch(test, px_buffer_bytes(&dump->file), 17, TEST_BYTES("1"));
 	assert_string_equal(test_show_events(test_parse(test, bytes)),
-						"HEAP_RETAINED heap bytes 0 0\nHEAP_SHALLOW other bytes 1 5\n");
+						"HEAP_PATHS other bytes 0 0\nHEAP_RETAINED heap bytes 0 0\n"
+						"HEAP_SHALLOW other bytes 1 5\n");
 	bytes = test_patch(test, bytes, HEADER_SIZE - 8, TEST_BYTES("\x80"));
 	assert_int_equal(test_parse(test, bytes)->summary.started_us, PX_NO_TIME);
 }
@@ -492,6 +564,9 @@ main(void)
 		host_test(spells_names),
 		host_test(folds_a_list_of_classes_with_one_name),
 		host_test(ends_a_path_at_64_frames),
+		host_test(takes_the_shortest_chain_from_a_root),
+		host_test(marks_where_a_chain_is_cut),
+		host_test(sizes_objects_by_the_distances_between_them),
 		host_test(lets_a_sub_record_overrun_its_segment),
 		host_test(reads_an_unsegmented_dump_among_other_records),
 		host_test(refuses_a_bad_header_or_end),

@@ -92,36 +92,32 @@ px_hprof_class_frame(hprof_classes *classes, uint64_t class_id)
 	return classes->class_frames[string];
 }
 
-static bool
-is_referent(const hprof_dump *dump, uint64_t name_id)
-{
-	uint32_t string = px_map_get(&dump->string_numbers, name_id, 0);
-
-	return string != PX_NONE && px_text_is(dump->strings[string], "referent");
-}
-
 /* Soft, weak, phantom and finalizer references all keep their object in Reference.referent. */
 static void
-find_references(const hprof_dump *dump, hprof_class *class, bool is_reference_class)
+find_references(hprof_classes *classes, hprof_class *class, bool is_reference_class)
 {
-	px_cursor fields = px_cursor_over(dump->file, class->record.fields.bytes);
-	uint32_t *offsets = NULL;
+	const hprof_dump *dump = classes->dump;
+	const hprof_fields *declared = &class->record.fields;
+	px_cursor fields = px_cursor_over(dump->file, declared->bytes);
+	hprof_reference_field *references =
+		px_alloc(dump->arena, declared->reference_count, sizeof(hprof_reference_field));
+	bool is_folded = px_hprof_is_collection_node(&classes->steps, class->frame);
 	uint32_t offset = 0;
 
 	while (px_left(&fields) > 0)
 	{
-		uint64_t name_id = hprof_read_id(&fields, dump->id_size);
+		px_text name = hprof_string(dump, hprof_read_id(&fields, dump->id_size));
 		hprof_type type = hprof_read_type(&fields, true);
 
-		if (type == HPROF_REFERENCE && !(is_reference_class && is_referent(dump, name_id)))
-		{
-			offsets =
-				px_reserve(dump->arena, offsets, class->reference_count + 1, sizeof(uint32_t));
-			offsets[class->reference_count++] = offset;
-		}
+		if (type == HPROF_REFERENCE && !(is_reference_class && px_text_is(name, "referent")))
+			references[class->reference_count++] = (hprof_reference_field){
+				offset,
+				is_folded ? HPROF_NO_STEP : px_hprof_add_step(&classes->steps, class->frame, name)};
 		offset += hprof_width(type, dump->id_size);
 	}
-	class->reference_offsets = offsets;
+	class->references = references;
+	class->reference_field_count = declared->reference_count;
+	class->primitive_size = declared->value_size - class->reference_field_count * dump->id_size;
 }
 
 static void
@@ -129,7 +125,11 @@ inherit(hprof_class *class, const hprof_class *superclass)
 {
 	class->inherited = superclass;
 	class->inherited_offset = class->record.fields.value_size;
-	if (superclass && superclass->reference_count == 0)
+	if (superclass == NULL)
+		return;
+	class->primitive_size += superclass->primitive_size;
+	class->reference_field_count += superclass->reference_field_count;
+	if (superclass->reference_count == 0)
 	{
 		class->inherited = superclass->inherited;
 		class->inherited_offset += superclass->inherited_offset;
@@ -176,10 +176,12 @@ px_hprof_resolve_classes(const hprof_dump *dump, px_builder *builder)
 {
 	px_arena *arena = dump->arena;
 	hprof_classes *classes = px_alloc(arena, 1, sizeof(hprof_classes));
-	bool has_java_lang_class = false;
 	uint32_t reference_frame;
+	uint32_t object_frame;
+	uint32_t stack_chunk_frame;
 
 	*classes = (hprof_classes){dump, builder, .decoded = {arena}, .name = {arena}};
+	classes->steps = (hprof_steps){builder, .name = {arena}};
 	classes->classes = px_alloc(arena, dump->class_count, sizeof(hprof_class));
 	classes->instance_frames = px_alloc_unset(arena, dump->string_numbers.count + 1);
 	classes->class_frames = px_alloc_unset(arena, dump->string_numbers.count + 1);
@@ -188,6 +190,8 @@ px_hprof_resolve_classes(const hprof_dump *dump, px_builder *builder)
 		classes->array_frames[type] = named_frame(classes, px_text_of(array_names[type]));
 	classes->java_lang_class_frame = named_frame(classes, PX_TEXT("java.lang.Class"));
 	reference_frame = named_frame(classes, PX_TEXT("java.lang.ref.Reference"));
+	object_frame = named_frame(classes, PX_TEXT("java.lang.Object"));
+	stack_chunk_frame = named_frame(classes, PX_TEXT("jdk.internal.vm.StackChunk"));
 
 	for (uint32_t i = 0; i < dump->class_count; i++)
 	{
@@ -202,12 +206,16 @@ px_hprof_resolve_classes(const hprof_dump *dump, px_builder *builder)
 			.frame = px_hprof_instance_frame(classes, place->id),
 			.inherited_offset = NOT_LINKED,
 		};
-		find_references(dump, class, class->frame == reference_frame);
-		if (class->frame == classes->java_lang_class_frame && !has_java_lang_class)
-		{
-			classes->java_lang_class_size = class->record.instance_size;
-			has_java_lang_class = true;
-		}
+		class->instance_size = class->record.instance_size;
+		class->hidden_steps = px_hprof_add_hidden_steps(&classes->steps, class->frame);
+		find_references(classes, class, class->frame == reference_frame);
+
+		/* The frames of a virtual thread follow the fields of its stack chunk. */
+		class->varies_in_size = class->frame == stack_chunk_frame;
+		if (class->frame == classes->java_lang_class_frame && classes->java_lang_class == NULL)
+			classes->java_lang_class = class;
+		if (class->frame == object_frame && classes->java_lang_object == NULL)
+			classes->java_lang_object = class;
 	}
 	link_superclasses(classes);
 	return classes;

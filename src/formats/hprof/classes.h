@@ -2,10 +2,15 @@
 #ifndef PX_HPROF_CLASSES_H
 #define PX_HPROF_CLASSES_H
 
-#include "core/builder.h"
-#include "formats/hprof/dump.h"
+#include "formats/hprof/steps.h"
 
 typedef struct hprof_class hprof_class;
+
+typedef struct hprof_reference_field
+{
+	uint32_t offset;
+	uint32_t step;
+} hprof_reference_field;
 
 struct hprof_class
 {
@@ -13,8 +18,17 @@ struct hprof_class
 	uint32_t object; /* its own number */
 	uint32_t frame;	 /* of its instances */
 
+	uint32_t hidden_steps; /* the first of them */
+
+	/* With those of its superclasses. */
+	uint64_t primitive_size;
+	uint64_t reference_field_count;
+
+	uint64_t instance_size; /* as stated, until px_hprof_find_layout knows better */
+	bool varies_in_size;
+
 	/* The fields that it declares and that keep an object alive, in rising order. */
-	const uint32_t *reference_offsets;
+	const hprof_reference_field *references;
 	uint32_t reference_count;
 
 	/*
@@ -40,7 +54,9 @@ typedef struct hprof_classes
 
 	uint32_t array_frames[HPROF_TYPE_COUNT];
 	uint32_t java_lang_class_frame;
-	uint32_t java_lang_class_size;
+	const hprof_class *java_lang_class; /* these may be NULL */
+	const hprof_class *java_lang_object;
+	hprof_steps steps;
 } hprof_classes;
 
 extern hprof_classes *px_hprof_resolve_classes(const hprof_dump *dump, px_builder *builder);

@@ -1,6 +1,9 @@
 /* The header and the top-level records: a tag, a time, a length and a body. */
 #include "formats/hprof/dump.h"
 
+#define SPECIMENS_OF_A_CLASS 8
+#define SPECIMENS_OF_PRIMITIVE_ARRAYS 1024
+
 typedef enum record_tag
 {
 	RECORD_STRING = 0x01,
@@ -57,6 +60,28 @@ read_load_class(hprof_dump *dump, px_cursor body)
 	dump->class_name_ids[number] = hprof_read_id(&body, dump->id_size);
 }
 
+PX_INLINE void
+keep_specimen(hprof_dump *dump, const hprof_item *item)
+{
+	uint32_t fresh = dump->specimen_classes.count;
+	uint32_t class = px_map_add(&dump->specimen_classes, item->class_id, 0, fresh);
+
+	if (px_unlikely(class == fresh))
+	{
+		dump->specimens_of =
+			px_reserve(dump->arena, dump->specimens_of, fresh + 1, sizeof(uint32_t));
+		dump->specimens_of[class] = 0;
+	}
+	if (dump->specimens_of[class] >= (item->kind == HPROF_IS_PRIMITIVE_ARRAY
+										  ? SPECIMENS_OF_PRIMITIVE_ARRAYS
+										  : SPECIMENS_OF_A_CLASS))
+		return;
+	dump->specimens_of[class]++;
+	dump->specimens =
+		px_reserve(dump->arena, dump->specimens, dump->specimen_count + 1, sizeof(hprof_item));
+	dump->specimens[dump->specimen_count++] = *item;
+}
+
 /* ART lets a class overrun its segment.  Returns the size that the segment turns out to have. */
 static size_t
 read_segment(hprof_dump *dump, px_cursor cursor, size_t declared_size)
@@ -86,6 +111,8 @@ read_segment(hprof_dump *dump, px_cursor cursor, size_t declared_size)
 				px_reserve(arena, dump->classes, dump->class_count + 1, sizeof(hprof_class_place));
 			dump->classes[dump->class_count++] = (hprof_class_place){item.id, item.body};
 		}
+		else
+			keep_specimen(dump, &item);
 	}
 	dump->most_references += referring_bytes / id_size;
 	dump->segments = px_reserve(arena, dump->segments, dump->segment_count + 1, sizeof(px_bytes));
@@ -103,6 +130,7 @@ px_hprof_scan(px_arena *arena, const px_input *input)
 	*dump = (hprof_dump){arena, cursor};
 	px_map_init(&dump->string_numbers, arena);
 	px_map_init(&dump->class_name_numbers, arena);
+	px_map_init(&dump->specimen_classes, arena);
 	px_hprof_ids_init(&dump->ids, arena);
 	read_header(dump, &cursor);
 	while (px_left(&cursor) > 0)

@@ -34,8 +34,23 @@ typedef struct hprof_dump
 	uint32_t object_count;
 	uint32_t root_count;
 	uint64_t most_references; /* that instances and arrays have room for, and classes too */
+
+	/* The first few instances of each class, and the first arrays, which show the JVM's layout. */
+	hprof_item *specimens;
+	uint32_t specimen_count;
+	px_map specimen_classes; /* to their places in "specimens_of" */
+	uint32_t *specimens_of;
 } hprof_dump;
 
 extern hprof_dump *px_hprof_scan(px_arena *arena, const px_input *input);
+
+/* Empty if the dump lacks it. */
+PX_INLINE px_text
+hprof_string(const hprof_dump *dump, uint64_t id)
+{
+	uint32_t number = px_map_get(&dump->string_numbers, id, 0);
+
+	return number == PX_NONE ? PX_TEXT("") : dump->strings[number];
+}
 
 #endif

@@ -9,10 +9,13 @@ read_fields(px_cursor *cursor, int id_size, size_t name_size, bool has_values)
 
 	for (uint32_t i = 0; i < count; i++)
 	{
+		hprof_type type;
 		uint64_t width;
 
 		px_read_bytes(cursor, name_size);
-		width = hprof_width(hprof_read_type(cursor, true), id_size);
+		type = hprof_read_type(cursor, true);
+		width = hprof_width(type, id_size);
+		fields.reference_count += type == HPROF_REFERENCE;
 		px_read_bytes(cursor, has_values ? width : 0);
 		fields.value_size += width;
 	}

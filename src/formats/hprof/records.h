@@ -61,6 +61,7 @@ typedef enum hprof_item_kind
 typedef struct hprof_item
 {
 	hprof_item_kind kind;
+	hprof_tag tag;
 	uint64_t id;
 	uint64_t class_id;		 /* of an instance or an object array */
 	hprof_type element_type; /* of a primitive array */
@@ -73,6 +74,7 @@ typedef struct hprof_fields
 {
 	px_bytes bytes;
 	uint64_t value_size; /* of all together */
+	uint32_t reference_count;
 } hprof_fields;
 
 typedef struct hprof_class_record
@@ -166,7 +168,7 @@ PX_INLINE hprof_item
 hprof_read_item(px_cursor *cursor, int id_size)
 {
 	uint8_t tag = px_read_byte(cursor);
-	hprof_item item = {HPROF_IS_MARKER};
+	hprof_item item = {HPROF_IS_MARKER, tag};
 
 	px_prefetch(cursor->at, PX_PREFETCH_BYTES);
 	if (tag == HPROF_INSTANCE)
