@@ -14,7 +14,7 @@ import { withConnection } from "../lib/server.js";
 
 const SERIES = { files: 120, samples: 130940 };
 const INSTANCES = 30;
-const HOURS_KEPT = 3;
+const HOURS_KEPT = 6;
 const LAST_HOUR = "date_trunc('hour', now(), 'UTC') - interval '1 hour'";
 const PAST_HOUR = "timestamptz '2024-01-01 00:00Z'";
 const DIGESTS = "SELECT profile_id, profilex.digest(profile) FROM profilex.profiles ORDER BY 1";
