@@ -20,6 +20,7 @@ import { benchmarks as selectors } from "./groups/selectors.js";
 import { benchmarks as sizing } from "./groups/sizing.js";
 import { benchmarks as store } from "./groups/store.js";
 import { benchmarks as stored } from "./groups/stored.js";
+import { benchmarks as symbols } from "./groups/symbols.js";
 import { benchmarks as transform } from "./groups/transform.js";
 import { benchmarks as upkeep } from "./groups/upkeep.js";
 import { ROUNDS } from "./lib/measure.js";
@@ -40,6 +41,7 @@ const benchmarks = {
   ...rollups,
   ...selectors,
   ...packing,
+  ...symbols,
   ...upkeep,
   ...regressions,
   ...findings,

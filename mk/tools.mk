@@ -5,9 +5,9 @@
 TOOLS = profilex profilex-gateway
 
 profilex_SRCS = $(sort $(wildcard src/cli/*.c src/cli/*/*.c)) \
-	$(addprefix src/core/,base/arena.c base/buffer.c base/host.c base/text.c base/work.c event.c) \
-	src/wire/json.c
-profilex_LIBS = -lpq -lm
+	$(addprefix src/core/,event.c stored/column.c stored/name_table.c stored/pack.c) \
+	$(wildcard src/core/base/*.c) src/formats/demangle.c src/formats/symbols/write.c src/wire/json.c
+profilex_LIBS = -lpq -ldw -lelf -liberty -lzstd -lm
 
 include mk/gateway.mk
 

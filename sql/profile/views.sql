@@ -100,6 +100,14 @@ CREATE FUNCTION profilex.weight(
 	LANGUAGE C IMMUTABLE CALLED ON NULL INPUT PARALLEL SAFE COST 10000;
 COMMENT ON FUNCTION profilex.weight IS 'the weight of the samples with a matching frame, or of all';
 
+CREATE FUNCTION profilex.missing_symbols(
+	profile profilex.profile, event text DEFAULT NULL, measure text DEFAULT NULL)
+	RETURNS TABLE (module text, build_id text, self bigint, total bigint)
+	AS 'MODULE_PATHNAME', 'profilex_missing_symbols'
+	LANGUAGE C IMMUTABLE CALLED ON NULL INPUT PARALLEL SAFE COST 10000 ROWS 5;
+COMMENT ON FUNCTION profilex.missing_symbols IS
+	'the weight of the frames that are only addresses, for each build of a module';
+
 -- An event may stand for its kind in some recordings of a merge, and not in others.
 CREATE FUNCTION _profilex.series(profile profilex.profile)
 	RETURNS TABLE (event text, kind text, unit text, samples bigint, weight bigint,

@@ -34,6 +34,8 @@ BEGIN ATOMIC
 		profilex.find_function, _profilex.merge_by,
 		profilex.select_comparisons, profilex.select_findings,
 
+		_profilex.own_services, _profilex.put_symbols, profilex.symbolize,
+
 		profilex.set_retention, profilex.pin_baseline, profilex.baseline,
 
 		_profilex.services_to_maintain, _profilex.pending_hours, _profilex.plan_steps,

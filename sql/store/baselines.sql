@@ -49,7 +49,7 @@ BEGIN
 		RAISE EXCEPTION 'service "%" has no baseline "%"', left(service, 255), left(name, 255)
 			USING ERRCODE = 'no_data_found', HINT = 'The table profilex.baselines lists them.';
 	END IF;
-	RETURN pinned;
+	RETURN profilex.symbolize(pinned, service);
 END
 $$;
 COMMENT ON FUNCTION profilex.baseline IS 'the profile that pin_baseline kept under a name';

@@ -28,6 +28,7 @@ BEGIN ATOMIC
 		('instances', '{INSERT,UPDATE}', '{DELETE}'),
 		('chunks', '{INSERT}', '{DELETE}'),
 		('readings', '{INSERT,UPDATE}', '{DELETE}'),
+		('symbols', '{INSERT,UPDATE}', '{DELETE}'),
 		('rollups', '{}', '{INSERT,UPDATE,DELETE}'),
 		('function_names', '{}', '{INSERT,UPDATE,DELETE}'),
 		('comparisons', '{}', '{INSERT,UPDATE,DELETE}'),

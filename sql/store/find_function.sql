@@ -54,8 +54,8 @@ BEGIN
 	LOOP
 		seen := ARRAY(
 			SELECT f.code_signature
-			FROM _profilex.selected_part(selector, part.service, part.instance, part.profile_id,
-					part.task_id, part.labels, part.profile) selected,
+			FROM profilex.symbolize(_profilex.selected_part(selector, part.service, part.instance,
+					part.profile_id, part.task_id, part.labels, part.profile), part.service) selected,
 				profilex.top_functions(
 					CASE WHEN _profilex.has_event(selected, event) THEN selected END, event, 'samples') f
 			INTERSECT SELECT unnest(names));
@@ -124,9 +124,15 @@ BEGIN
 	-- A service that is passed over may have run it in a part of the range that has expired.
 	PERFORM _profilex.require_store(),
 		CASE WHEN during IS NOT NULL THEN _profilex.plan_parts(selector, during, NULL, NULL, 'day') END;
+
+	-- The index has addresses as they are stored, and symbols may give those any name.
 	RETURN QUERY
 		SELECT s.name, f.*
-		FROM _profilex.services_with_name(selector, coalesce(during, '(,)'), pattern) s (name),
+		FROM (SELECT _profilex.services_with_name(selector, coalesce(during, '(,)'), pattern)
+				UNION
+				SELECT n FROM _profilex.services_with_name(selector, coalesce(during, '(,)'), '%0x%') n
+				WHERE _profilex.services_with_symbols(NULL) <> '{}'
+					AND _profilex.services_with_symbols(n) <> '{}') s (name),
 			_profilex.find_in_service(profilex.selector_and(selector, _profilex.selector_of(s.name)),
 				coalesce(during, tstzrange((SELECT upper(e.rollups) FROM _profilex.expiries(s.name) e), NULL)),
 				pattern, event) f

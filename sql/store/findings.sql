@@ -43,10 +43,10 @@ BEGIN
 				ORDER BY hashint8(p.profile_id) OFFSET 0) p
 			WHERE _profilex.has_event(p.profile, event)
 			LIMIT most)
-		SELECT h.profile, h.started_at, NULL::int FROM hours h
+		SELECT profilex.symbolize(h.profile, service), h.started_at, NULL::int FROM hours h
 		WHERE _profilex.has_event(h.profile, event)
 		UNION ALL
-		SELECT d.profile::profilex.profile,
+		SELECT profilex.symbolize(d.profile, service),
 			CASE WHEN NOT d.is_rolled_up OR (_profilex.bucket_start('hour', d.started_at),
 					_profilex.key_of_rollup(d.rollup_key, d.labels))
 				NOT IN (SELECT h.started_at, h.labels_key FROM hours h) THEN d.started_at END,

@@ -25,9 +25,10 @@ BEGIN
 	PERFORM _profilex.require_store(), _profilex.check_name('key to group by', key);
 	plan := _profilex.plan_parts(selector, during, NULL, ARRAY[key], 'day');
 	RETURN QUERY EXECUTE format($query$
-		SELECT v.value COLLATE "default", _profilex.merge_event(_profilex.selected_part(
+		SELECT v.value COLLATE "default", profilex.symbolize(_profilex.merge_event(_profilex.selected_part(
 			profilex.selector_and($1, CASE WHEN v.is_of_samples THEN profilex.selector($9, v.value) END),
-			p.service, p.instance, p.profile_id, p.task_id, p.labels, p.profile), $8)
+			p.service, p.instance, p.profile_id, p.task_id, p.labels, p.profile), $8),
+			_profilex.pinned_value($1, 'service_name'))
 		FROM (%s) p,
 			LATERAL (SELECT CASE $9 WHEN 'service_name' THEN p.service WHEN 'instance' THEN p.instance
 				WHEN 'profile_id' THEN p.profile_id::text WHEN 'task_id' THEN coalesce(p.task_id, '')

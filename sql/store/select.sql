@@ -29,8 +29,10 @@ DECLARE
 	service constant text := _profilex.pinned_value(selector, 'service_name');
 BEGIN
 	RETURN (
-		SELECT _profilex.selected_part(selector, p.service, p.instance, p.profile_id, p.task_id,
-			p.labels, p.profile, CASE WHEN has_times THEN nullif(during, '(,)') END, event)
+		SELECT profilex.symbolize(
+			_profilex.selected_part(selector, p.service, p.instance, p.profile_id, p.task_id,
+				p.labels, p.profile, CASE WHEN has_times THEN nullif(during, '(,)') END, event),
+			p.service)
 		FROM profilex.profiles p, _profilex.has_times(p.profile) has_times
 		WHERE (service IS NULL OR p.service = service COLLATE "C")
 			AND p.profile_id = _profilex.pinned_id(selector)
@@ -57,6 +59,7 @@ DECLARE
 	of_row constant text :=
 		'$1, p.service, p.instance, p.profile_id, p.task_id, p.labels, p.profile';
 	plan record;
+	merging text;
 BEGIN
 	IF _profilex.must_route() THEN
 		IF _profilex.route_of(selector) IS NULL THEN
@@ -75,8 +78,9 @@ BEGIN
 		has_match := profile IS NOT NULL;
 		RETURN;
 	END IF;
-	EXECUTE format('SELECT _profilex.merge_event(_profilex.selected_part(%s), $8) FROM (%s) p',
-			of_row, plan.query)
+	merging := format('_profilex.merge_event(_profilex.selected_part(%s), $8)', of_row);
+	EXECUTE _profilex.named_merge(
+			merging, plan.query, _profilex.pinned_value(selector, 'service_name'))
 		INTO profile
 		USING selector, during, labels, plan.hours, plan.days, plan.unserved, plan.unserved_hours,
 			event;

@@ -35,9 +35,9 @@ add_file(px_inputs *inputs, const char *path, bool is_in_folder)
 	if (stat(path, &file) != 0)
 		add_input(inputs, (px_input){path, .problem = could_not_read(errno)});
 	else if (S_ISREG(file.st_mode) && file.st_size > MAX_FILE_SIZE)
-		add_input(inputs, (px_input){path, .problem = TOO_LARGE});
+		add_input(inputs, (px_input){path, .is_in_folder = is_in_folder, .problem = TOO_LARGE});
 	else if (S_ISREG(file.st_mode))
-		add_input(inputs, (px_input){path, .size = file.st_size});
+		add_input(inputs, (px_input){path, .is_in_folder = is_in_folder, .size = file.st_size});
 	else if (!is_in_folder)
 		add_input(inputs, (px_input){path});
 	else
@@ -53,6 +53,13 @@ compare_entries(const FTSENT **a, const FTSENT **b)
 	return strcmp((*a)->fts_name, (*b)->fts_name);
 }
 
+/* Debug packages put their files in .build-id. */
+static bool
+is_hidden(const char *name)
+{
+	return name[0] == '.' && strcmp(name, ".build-id") != 0;
+}
+
 static void
 add_folder(px_inputs *inputs, char *path)
 {
@@ -63,7 +70,7 @@ add_folder(px_inputs *inputs, char *path)
 
 	while (walk && (entry = fts_read(walk)) != NULL)
 	{
-		if (entry->fts_level > FTS_ROOTLEVEL && entry->fts_name[0] == '.')
+		if (entry->fts_level > FTS_ROOTLEVEL && is_hidden(entry->fts_name))
 			fts_set(walk, entry, FTS_SKIP);
 		else if (entry->fts_info == FTS_DNR || entry->fts_info == FTS_ERR)
 			add_input(inputs,

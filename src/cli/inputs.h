@@ -8,6 +8,7 @@ typedef struct px_input
 {
 	const char *name;
 	bool is_standard_input;
+	bool is_in_folder;
 	uint64_t size;		 /* 0 if it is not known beforehand */
 	const char *problem; /* why it cannot be read, if listing it showed that already */
 } px_input;
@@ -20,7 +21,7 @@ typedef struct px_inputs
 
 /*
  * Lists the paths of --base, of --target or of PX_NO_SIDE, in their order.  A folder stands for the
- * files under it in byte order, hidden ones apart.  The list is never empty.
+ * files under it in byte order, hidden ones apart, but for .build-id.  The list is never empty.
  */
 extern px_inputs px_list_inputs(const px_arguments *arguments, px_option side);
 

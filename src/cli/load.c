@@ -191,10 +191,23 @@ load_stored(const px_arguments *arguments, const px_source *source)
 	return (px_loaded){profile, source->name};
 }
 
+/* A database without a store, or without symbols for it, leaves the profile as it is. */
+static px_loaded
+name_frames(px_loaded loaded)
+{
+	px_bytes named =
+		px_fetch_bytes(&(px_query){"SELECT profilex.symbolize($1)", {{.bytes = loaded.profile}}});
+
+	px_free(&px_program_arena, (void *) loaded.profile.data);
+	loaded.profile = named;
+	return loaded;
+}
+
 px_loaded
 px_load(const px_arguments *arguments, const px_source *source)
 {
-	return source->selector ? load_stored(arguments, source) : load_files(arguments, source);
+	return source->selector ? load_stored(arguments, source)
+							: name_frames(load_files(arguments, source));
 }
 
 px_loaded

@@ -248,7 +248,7 @@ run(const px_query *query, wire_format result_format, px_exit_status *status)
 						  formats, result_format);
 	running_query = NULL;
 	*status = status_of(result);
-	if (*status != PX_EXIT_OK)
+	if (*status != PX_EXIT_OK && !query->is_optional)
 		say_failure(result, *status, query->subject);
 	return result;
 }

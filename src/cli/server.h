@@ -24,6 +24,7 @@ typedef struct px_query
 	px_parameter parameters[PX_MAX_PARAMETERS];
 	const char *subject; /* the file that errors and warnings are about, or NULL */
 	bool *is_duplicate; /* if not NULL, debug messages are hidden, and one of a duplicate sets it */
+	bool is_optional;	/* its error is not shown */
 } px_query;
 
 /* Connects as psql would, and checks that the database has the extension. */

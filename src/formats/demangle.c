@@ -64,7 +64,7 @@ emit(const char *text, size_t size, void *argument)
 
 /* Leaves "out" as it was unless it succeeds. */
 static bool
-run(demangler demangle, const char *symbol, px_buffer *out)
+run(demangler demangle, const char *symbol, int options, px_buffer *out)
 {
 	const size_t start = out->size;
 	sink to = {out, start + MAX_OUTPUT_SIZE, demangle == rust_demangle_callback};
@@ -73,7 +73,7 @@ run(demangler demangle, const char *symbol, px_buffer *out)
 	if (symbol[1] == 'R')
 		to.silent_bytes = strlen(symbol);
 	if (setjmp(to.overflow) == 0) /* NOLINT(cert-err52-cpp) */
-		if (demangle(symbol, OPTIONS, emit, &to) && out->size > start &&
+		if (demangle(symbol, options, emit, &to) && out->size > start &&
 			px_utf8_is_valid(px_text_from(px_buffer_text(out), start)))
 			return true;
 	out->size = start;
@@ -222,17 +222,17 @@ may_have_huge_silence(const char *symbol)
 
 /* Old Rust symbols are also valid C++ ones, so Rust goes first. */
 static bool
-demangle(const char *symbol, px_buffer *out)
+demangle(const char *symbol, int options, px_buffer *out)
 {
 	if (symbol[1] == 'R')
-		return !has_huge_binder(symbol) && run(rust_demangle_callback, symbol, out);
-	return run(rust_demangle_callback, symbol, out) ||
+		return !has_huge_binder(symbol) && run(rust_demangle_callback, symbol, options, out);
+	return run(rust_demangle_callback, symbol, options, out) ||
 		   (!may_have_huge_pack(symbol) && !may_have_huge_silence(symbol) &&
-			run(cplus_demangle_v3_callback, symbol, out));
+			run(cplus_demangle_v3_callback, symbol, options, out));
 }
 
-void
-px_put_demangled(px_buffer *out, px_text symbol)
+static void
+put_demangled(px_buffer *out, px_text symbol, int options)
 {
 	px_text mangled = px_text_before(symbol, '@'); /* a version may follow */
 
@@ -242,9 +242,21 @@ px_put_demangled(px_buffer *out, px_text symbol)
 		char *terminated = (char *) px_text_copy(out->arena, mangled).data;
 
 		px_spend(out->arena->host, mangled.size, PX_PRICE_ENTRY);
-		if (demangle(terminated, out))
+		if (demangle(terminated, options, out))
 			symbol = px_text_from(symbol, mangled.size);
 		px_free(out->arena, terminated);
 	}
 	px_put_text(out, symbol);
+}
+
+void
+px_put_demangled(px_buffer *out, px_text symbol)
+{
+	put_demangled(out, symbol, OPTIONS);
+}
+
+void
+px_put_briefly_demangled(px_buffer *out, px_text symbol)
+{
+	put_demangled(out, symbol, OPTIONS & ~DMGL_VERBOSE);
 }

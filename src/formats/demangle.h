@@ -10,4 +10,7 @@
  */
 extern void px_put_demangled(px_buffer *out, px_text symbol);
 
+/* The same as addr2line prints it: without Rust's hashes, which differ from build to build. */
+extern void px_put_briefly_demangled(px_buffer *out, px_text symbol);
+
 #endif

@@ -59,6 +59,7 @@ extern void fuzz_packed(fuzz_case *run);
 extern void fuzz_graphql(fuzz_case *run);
 extern void fuzz_multipart(fuzz_case *run);
 extern void fuzz_selector(fuzz_case *run);
+extern void fuzz_symbols(fuzz_case *run);
 
 /* In an input of the target jfr, the label file follows this. */
 #define FUZZ_LABELS_MARK TEST_BYTES("\n--labels\n")

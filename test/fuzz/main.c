@@ -34,6 +34,7 @@ static const fuzz_target targets[] = {
 	{"graphql", fuzz_graphql},
 	{"multipart", fuzz_multipart},
 	{"selector", fuzz_selector},
+	{"symbols", fuzz_symbols},
 };
 
 static const fuzz_target *target;

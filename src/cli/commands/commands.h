@@ -11,6 +11,7 @@ extern const px_command px_flamegraph_command;
 extern const px_command px_diff_command;
 extern const px_command px_gate_command;
 extern const px_command px_ingest_command;
+extern const px_command px_symbols_command;
 extern const px_command px_export_command;
 
 #endif

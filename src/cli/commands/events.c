@@ -1,11 +1,54 @@
 /* profilex events: what a recording holds. */
 #include "cli/amounts.h"
 #include "cli/commands/commands.h"
+#include "cli/escape.h"
 #include "cli/load.h"
 #include "cli/results.h"
 
+#define MAX_WANTED_BUILDS 10
+
+/* Of the default event.  NULL if every frame has a name, or the events cannot be added. */
+static const char *
+describe_missing_symbols(px_bytes profile)
+{
+	px_exit_status status;
+	const PGresult *rows = px_try_query(
+		&(px_query){
+			"SELECT m.*, pg_catalog.sum(m.self) OVER () AS unnamed,"
+			" (SELECT profilex.weight($1, NULL, NULL, 'sum')) AS whole"
+			" FROM profilex.missing_symbols($1, NULL, 'sum') m ORDER BY m.total DESC, 1, 2",
+			{{.bytes = profile}},
+			.is_optional = true,
+		},
+		&status);
+	px_buffer note = {&px_program_arena};
+	double whole = PQntuples(rows) > 0 ? px_get_real(rows, 0, "whole") : 0;
+	int wanted = 0;
+
+	if (whole <= 0)
+		return NULL;
+	px_put_format(&note, "%s of the weight is in code that has no name.",
+				  px_format_share(px_get_integer(rows, 0, "unnamed"), whole));
+	for (int row = 0; row < PQntuples(rows); row++)
+	{
+		const char *build_id = px_get_text(rows, row, "build_id");
+		const char *module = px_get_text(rows, row, "module");
+
+		if (build_id == NULL || ++wanted > MAX_WANTED_BUILDS)
+			continue;
+		if (wanted == 1)
+			px_put_format(&note, "\nGive \"" PX_PROGRAM " symbols\" the files of these build ids:");
+		px_put_format(&note, "\n  %s  %s, in %s of the stacks", px_printable(build_id),
+					  px_printable(module ? module : "[unknown]"),
+					  px_format_share(px_get_integer(rows, row, "total"), whole));
+	}
+	if (wanted > MAX_WANTED_BUILDS)
+		px_put_format(&note, "\n  and %d more", wanted - MAX_WANTED_BUILDS);
+	return px_buffer_string(&note);
+}
+
 static void
-write_events(px_output *output, const PGresult *rows)
+write_events(px_output *output, const PGresult *rows, const char *footnote)
 {
 	static const px_heading headings[] = {
 		{"event"},			{"kind"}, {"samples", true}, {"weight", true}, {"recordings", true},
@@ -25,7 +68,7 @@ write_events(px_output *output, const PGresult *rows)
 		px_add_cell(&table, px_format_count(px_get_integer(rows, row, "recordings")));
 		px_add_cell(&table, duration_us ? px_format_amount(duration_us, "microseconds") : NULL);
 	}
-	px_write_table(output, NULL, &table, NULL);
+	px_write_table(output, NULL, &table, footnote);
 }
 
 static px_exit_status
@@ -35,16 +78,18 @@ run(const px_arguments *arguments)
 	px_output output = px_output_open(arguments->options[PX_OPTION_OUTPUT]);
 	px_layout layout = px_layout_of(arguments);
 	const PGresult *rows;
+	px_bytes profile;
 
 	px_connect(arguments);
+	profile = px_load(arguments, &source).profile;
 	rows = px_fetch_rows(&(px_query){
 		"SELECT event, kind, unit, samples, weight, recordings,"
 		" (EXTRACT(epoch FROM duration) * 1e6)::bigint AS duration_us"
 		" FROM profilex.events($1)",
-		{{.bytes = px_load(arguments, &source).profile}},
+		{{.bytes = profile}},
 	});
 	if (layout == PX_ALIGNED)
-		write_events(&output, rows);
+		write_events(&output, rows, describe_missing_symbols(profile));
 	else
 		px_write_rows(&output, rows, PQntuples(rows), layout);
 	return PX_EXIT_OK;
@@ -52,9 +97,11 @@ run(const px_arguments *arguments)
 
 const px_command px_events_command = {
 	.name = "events",
-	.operands = "FILE...",
+	.operands = "{FILE... | --select=SELECTOR}",
 	.summary = "list the events of recordings",
-	.description = "Lists the events of the recordings, merged, with their totals.\n",
-	.options = PX_TAKES_TEXT_OPTIONS | PX_TAKES_TABLE_OPTIONS,
+	.description = "Lists the events of the recordings, merged, with their totals, and the build\n"
+				   "ids of any code that has no names.\n",
+	.options = PX_TAKES(SELECT) | PX_TAKES(FROM) | PX_TAKES(UNTIL) | PX_TAKES_TEXT_OPTIONS |
+			   PX_TAKES_TABLE_OPTIONS,
 	.run = run,
 };

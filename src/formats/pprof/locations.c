@@ -307,6 +307,22 @@ name_by_address(pprof_locations *from, px_frame *frame, mapping *library, uint64
 	px_put_format(&from->name, "0x%" PRIx64, address);
 }
 
+/* As in our own exports, where the name is for the tools that show no addresses. */
+static bool
+is_named_by_address(pprof_locations *from, const px_frame *frame, const mapping *library,
+					uint64_t address)
+{
+	if (frame->file != PX_NO_NAME || library == NULL || library->record->is_symbolized ||
+		library->record->build_id_text == 0)
+		return false;
+	from->name.size = 0;
+	px_put_text(&from->name, library->basename);
+	px_put_format(&from->name, "+0x%" PRIx64,
+				  address - library->record->start_address + library->record->file_offset);
+	return px_text_equal(px_buffer_text(&from->name),
+						 px_dict_get(&from->builder->names, frame->name));
+}
+
 /* Fills in what the function left open. */
 static void
 add_step(pprof_locations *from, const pprof_location *record, px_frame frame, uint32_t line)
@@ -315,7 +331,7 @@ add_step(pprof_locations *from, const pprof_location *record, px_frame frame, ui
 	mapping *library = mapping_of(from, record->mapping_id);
 
 	px_poll(builder->arena->host);
-	if (frame.name == PX_NO_NAME)
+	if (frame.name == PX_NO_NAME || is_named_by_address(from, &frame, library, record->address))
 	{
 		from->name.size = 0;
 		if (frame.file != PX_NO_NAME)

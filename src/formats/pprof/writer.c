@@ -1,6 +1,7 @@
 /*
  * A frame and the frames inlined into it make one location, as Go's compiler expects of a profile.
- * A module becomes a mapping without addresses.  The id of each record is its number plus one.
+ * A module becomes a mapping.  That of a nameless frame has its build id, and spans all addresses,
+ * so that an address is an offset in the file.  The id of each record is its number plus one.
  */
 #include "formats/pprof/writer.h"
 
@@ -74,12 +75,16 @@ assign_id(px_dict *table, const void *key, size_t size, uint64_t *id)
 static uint64_t
 mapping_id(pprof_writer *writer, const px_frame *frame)
 {
+	const uint32_t key[] = {frame->module, frame->build_id};
 	Pprof__Mapping mapping = PPROF__MAPPING__INIT;
 
 	mapping.path_text = string_of(writer, frame->module);
 	mapping.has_id = mapping.has_path_text = mapping.has_is_symbolized = true;
-	mapping.is_symbolized = true;
-	if (assign_id(&writer->mappings, &frame->module, sizeof(frame->module), &mapping.id))
+	mapping.is_symbolized = frame->build_id == 0;
+	mapping.has_build_id_text = mapping.has_end_address = !mapping.is_symbolized;
+	mapping.build_id_text = mapping.is_symbolized ? 0 : string_of(writer, frame->build_id);
+	mapping.end_address = UINT64_MAX;
+	if (assign_id(&writer->mappings, key, sizeof(key), &mapping.id))
 		px_put_message(&writer->out, PPROF_MAPPINGS, &mapping.base);
 	return mapping.id;
 }
@@ -119,8 +124,11 @@ put_location(pprof_writer *writer, Pprof__Location *location, uint32_t node)
 		line->line = writer->nodes[node].line;
 		line->has_function_id = true;
 		line->has_line = line->line != 0;
-		if (i + 1 == location->n_lines)
-			location->mapping_id = mapping_id(writer, frame);
+		if (i + 1 < location->n_lines)
+			continue;
+		location->mapping_id = mapping_id(writer, frame);
+		location->address = frame->offset;
+		location->has_address = frame->offset != 0;
 	}
 	location->has_id = location->has_mapping_id = true;
 	px_put_message(&writer->out, PPROF_LOCATIONS, &location->base);
