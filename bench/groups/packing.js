@@ -56,29 +56,35 @@ function ingest(db, hour, instance, which = "true") {
     FROM files WHERE ${which}`);
 }
 
-/**
- * The kB for a recording, of every table that has pages, with its indexes.  The rollups of expired
- * hours are left out: they have a retention of their own, and no recording that is counted.
- * @param {Client} db
- */
-async function onDisk(db) {
+/** Of every table, with its indexes. @param {Client} db @returns {Promise<number>} */
+async function storeBytes(db) {
   const { rows } = await db.query(`
-    SELECT (sum(pg_total_relation_size(oid)) - (
-        SELECT coalesce(sum(pg_column_size(profile)), 0) FROM profilex.rollups WHERE has_expired)
-      )::float8 / 1e3 / (SELECT count(*) FROM profilex.profiles) AS kb
-    FROM pg_class WHERE relkind = 'r' AND relnamespace::regnamespace::text LIKE '%profilex'
-      AND pg_relation_size(oid) > 0`);
-  return rows[0].kb;
+    SELECT sum(pg_total_relation_size(oid))::float8 AS bytes
+    FROM pg_class WHERE relkind = 'r' AND relnamespace::regnamespace::text LIKE '%profilex'`);
+  return rows[0].bytes;
 }
 
-/** @param {Client} db @param {string} hour */
-async function oneHour(db, hour) {
-  await ingest(db, hour, "pod");
+/**
+ * The kB for a recording by which some work makes an empty store grow.  The rollups of expired
+ * hours are left out: they have a retention of their own, and no recording that is counted.
+ * @param {Client} db @param {() => Promise<void>} work
+ */
+async function growth(db, work) {
+  const empty = await storeBytes(db);
+  await work();
+  const { rows: [{ expired, recordings }] } = await db.query(`
+    SELECT count(*) AS recordings, (SELECT coalesce(sum(pg_column_size(profile)), 0)
+      FROM profilex.rollups WHERE has_expired) AS expired FROM profilex.profiles`);
+  return (await storeBytes(db) - empty - expired) / 1e3 / recordings;
+}
+
+/** Of a past day, so that it has the rollups of both. @param {Client} db */
+async function oneHour(db) {
+  await ingest(db, PAST_HOUR, "pod");
   const before = (await db.query(DIGESTS)).rows;
   await db.query("CALL profilex.maintain()");
   await db.query("VACUUM FULL");
   assert.deepEqual((await db.query(DIGESTS)).rows, before);
-  return onDisk(db);
 }
 
 /**
@@ -97,18 +103,17 @@ async function stream(db) {
       await db.query("VACUUM");
     }
   }
-  return onDisk(db);
 }
 
 /** @param {() => string[]} unpack @param {number} must @param {number} aim */
 function disk(unpack, must, aim) {
   return async (/** @type {Client} */ db) => {
     const files = unpack();
-    const packed = await withStore(db, files, (store) => oneHour(store, LAST_HOUR));
+    const measure = (/** @type {(db: Client) => Promise<void>} */ work) =>
+      withStore(db, files, (store) => growth(store, () => work(store)));
+    const packed = await measure(oneHour);
     atMost("on disk, a recording of one hour", packed, "kB", must, aim);
-    figure("with the rollup of a day that has no other",
-      await withStore(db, files, (store) => oneHour(store, PAST_HOUR)), "kB");
-    const steady = await withStore(db, files, stream);
+    const steady = await measure(stream);
     figure("in a steady stream", steady, "kB");
     atMost("steady stream / one hour", steady / packed, "x", 1.3);
   };
