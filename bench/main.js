@@ -11,6 +11,7 @@ import { benchmarks as memory } from "./groups/memory.js";
 import { benchmarks as merge } from "./groups/merge.js";
 import { benchmarks as otlp } from "./groups/otlp.js";
 import { benchmarks as packing } from "./groups/packing.js";
+import { benchmarks as page } from "./groups/page.js";
 import { benchmarks as parse } from "./groups/parse.js";
 import { benchmarks as perfScript } from "./groups/perf_script.js";
 import { benchmarks as rollups } from "./groups/rollups.js";
@@ -47,6 +48,7 @@ const benchmarks = {
   ...findings,
   ...sizing,
   ...gateway,
+  ...page,
   ...grafana,
   ...otlp,
   ...android,

@@ -8,6 +8,7 @@ import {
   drag,
   drop,
   headline,
+  ingest,
   jobTest,
   linesOf,
   listed,
@@ -16,7 +17,7 @@ import {
   runShownSql,
   saved,
 } from "./lib/app.js";
-import { RECORDING, search, textOf } from "./lib/flame.js";
+import { RECORDING, search, textOf, tooltipAt } from "./lib/flame.js";
 import { fixture } from "./lib/store.js";
 
 /** @import { Page } from "playwright-core" */
@@ -245,3 +246,15 @@ pageTest(
     await page.getByText("2 of 3 finished").waitFor();
   },
 );
+
+pageTest("a heap dump's class leads to what holds it", OPEN, async (page, _, store) => {
+  const dump = (/** @type {string} */ text, /** @type {string} */ event) =>
+    ingest(store, "app", text, null, { event, unit: "bytes" });
+  await dump("Order 900\nString 100", "HEAP_RETAINED");
+  await dump("static;Cache.items;Order 900\nstatic;String 100", "HEAP_PATHS");
+
+  await page.goto("/?service=app&function=Order");
+  await press(page, "What holds it");
+  assert.equal(await headline(page), "HEAP_PATHS · 900 B");
+  assert.match(`${await tooltipAt(page, 0.5, 2)}`, /^Cache.items /);
+});

@@ -32,7 +32,8 @@ const ALWAYS = [-Infinity, Infinity];
 
 /** @param {Scene} scene @param {string} by @returns {Promise<{ groups: Group[], step: number }>} */
 async function loadGroups({ loader, target, event, seriesMeasure: measure, pattern }, by) {
-  const span = target.range ?? target.period;
+  // Groups are of whole recordings.
+  const span = (target.whole && target.range) || target.period;
   const least = span[0] < target.kept.recordings ? HOUR : 0;
   const step = Math.max(stepOf(span[1] - span[0], SPARK_BUCKETS), least);
   /** @type {(bucket: number) => Promise<Line[]>} */

@@ -51,7 +51,8 @@ function toggleComparison() {
   const { range, base, base_select: baseSelect } = readState();
   const target = shown.scene?.target;
 
-  if (base || baseSelect || !target) return go(NO_COMPARISON);
+  if (!target) return go(NO_COMPARISON);
+  if (base || baseSelect) return go(swap.hidden ? { view: "graph" } : NO_COMPARISON);
   if (!target.whole) return go({ base_select: selectorOf(target.conditions), view: null });
   const [start, end] = target.period;
   const [from, until] = range ?? [start + Math.ceil((end - start) / 2000) * 1000, end];

@@ -3,7 +3,7 @@
 import { readState } from "./address.js";
 import { listEvents, rowsOf } from "./events.js";
 import { patternOf } from "./selectors.js";
-import { Series } from "./series.js";
+import { Series, hasWeight } from "./series.js";
 import { asInterval } from "./time.js";
 
 /** @import { State } from "./address.js" */
@@ -67,7 +67,7 @@ async function chooseLines(loader, sides, events) {
 
   for (const event of candidates) {
     const loaded = await loadLines(loader, sides, events, event);
-    if (loaded.lines.flat().some(({ weights }) => weights.some(Boolean))) return loaded;
+    if (hasWeight(loaded.lines.flat())) return loaded;
   }
   return loadLines(loader, sides, events, candidates[0] ?? "cpu");
 }

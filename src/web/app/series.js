@@ -22,6 +22,9 @@ import { floorTo } from "./time.js";
 const MIN_GAPS = 8;
 const MAX_PACE_STEPS = 12;
 
+/** @param {Line[]} lines */
+export const hasWeight = (lines) => lines.some(({ weights }) => weights.some((w) => w !== 0));
+
 /** @returns {Sums} */
 const noSums = () => ({ sum: 0, recordings: 0, recorded: 0 });
 

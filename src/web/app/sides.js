@@ -2,7 +2,7 @@
 
 import { readState, settle } from "./address.js";
 import { equals, filterOf, pinned, selectorOf, without } from "./selectors.js";
-import { HOUR, PERIODS, asRange, cover, endingAt, fit, stepOf } from "./time.js";
+import { HOUR, MINUTE, PERIODS, asRange, cover, endingAt, fit, stepOf } from "./time.js";
 
 /** @import { Loader } from "./api.js" */
 /** @import { Condition } from "./selectors.js" */
@@ -63,8 +63,10 @@ export function latestPeriod(last, now) {
 /** @param {Loader} loader @param {number} now @returns {Promise<Span>} */
 async function findPeriod(loader, now) {
   const { service, task, period: given } = readState();
-  const period =
-    given ?? (task ? "1h" : latestPeriod((await loader.load("span", { service })).last_start, now));
+  const select = task && selectorOf([equals("task_id", task)]);
+  const { first_start: first, last_start: last } =
+    given && !task ? {} : await loader.load("span", { service, select });
+  const period = task && first ? spanOf(first, last, MINUTE) : (given ?? latestPeriod(last, now));
 
   if (Array.isArray(period)) return period;
   if (!task) settle({ period });

@@ -16,6 +16,7 @@ import { recordingPanel, sampleSeries, threadLanes } from "./recording.js";
 import { recordingsView } from "./recordings.js";
 import { measureSides } from "./scene.js";
 import { show, showLoading, showNotes, showPanels, shown } from "./screen.js";
+import { Series, hasWeight } from "./series.js";
 import { findSides } from "./sides.js";
 import { MINUTE } from "./time.js";
 import { Timeline } from "./timeline.js";
@@ -87,7 +88,7 @@ async function contentOf(scene) {
   const isOverview = view === "groups" && !scene.state.service && !scene.state.select;
 
   if (view === "recordings") return recordingsView(scene);
-  if (!isOverview && scene.sides.every(({ lines }) => lines.length === 0))
+  if (!isOverview && scene.sides.every(({ lines }) => !hasWeight(lines)))
     return emptyNotice(scene);
   return view === "groups" ? groupsView(scene) : graphView(scene);
 }
@@ -105,7 +106,9 @@ async function showScene(loader, services) {
   const scene = await measureSides(loader, sides).catch((error) => {
     // Its filter and its times are the way out of most failures.
     if (loader.signal.aborted) throw error;
-    for (const side of sides) timelineOf(side).show(side, null, sides.length > 1);
+    for (const side of sides) {
+      timelineOf(side).show(side, new Series([], "", side.period, side.step), sides.length > 1);
+    }
     showPanels(sides.map((side) => timelineOf(side).element));
     throw Object.assign(error, { side: sides[sides.length - 1] });
   });
