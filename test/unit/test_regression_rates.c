@@ -197,6 +197,8 @@ a_speed_up_of_most_functions_passes(void **state)
 {
 	assert_at_least(run_trials((trial){many_functions, 0.08, 10, 2, LAST, 0.7}).passed, 90);
 	assert_at_least(run_trials((trial){many_functions, 0.08, 10, 2, LAST, 0.9}).passed, 90);
+	assert_at_least(run_trials((trial){many_functions, 0.08, 10, 2, LAST, 0.93}).passed, 90);
+	assert_at_least(run_trials((trial){many_functions, 0.08, 10, 2, LAST, 0.95}).passed, 90);
 	assert_at_least(run_trials((trial){two_functions, 0.08, 10, 1, LAST, 0.9}).passed, 90);
 }
 

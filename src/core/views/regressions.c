@@ -32,7 +32,7 @@
 
 /* See is_own_rise. */
 #define FUNCTIONS_FOR_EVEN_ODDS 3
-#define RISE_FOR_EVEN_ODDS 0.1
+#define RISE_FOR_EVEN_ODDS 0.2
 #define MAX_ODDS 3
 
 static const char *const side_names[PX_SIDES] = {"base", "target"};
