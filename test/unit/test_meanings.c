@@ -233,7 +233,8 @@ the_site_of_a_wait_is_the_programs_own_call(void **state)
 		 "java.lang.Thread.run;io.shop.Cart.add 1\n"},
 		{"LOCK", "Shop.log;java/io/PrintStream.println 1", "Shop.log 1\n"},
 		{"LOCK",
-		 "java.lang.Thread.run;java.util.concurrent.LinkedBlockingQueue.take;jdk.internal.misc.Unsafe.park 1",
+		 "java.lang.Thread.run;java.util.concurrent.LinkedBlockingQueue.take;"
+		 "java.util.concurrent.ForkJoinPool.unmanagedBlock;jdk.internal.misc.Unsafe.park 1",
 		 "java.lang.Thread.run;java.util.concurrent.LinkedBlockingQueue.take 1\n"},
 		{"delay",
 		 "main.a;sync.(*Once).Do;main.b;sync.(*Mutex).Unlock 1\nmain.a;sync.(*Once).Do;sync.(*Mutex).Unlock 2",
