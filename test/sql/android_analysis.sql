@@ -54,6 +54,9 @@ SELECT during, e.samples, e.weight FROM unnest('{"(,250)","[250,250]","[270,270]
 SELECT at_ns, ARRAY(SELECT tag FROM profilex.android_live_events('app', 1, at_ns) ORDER BY 1),
 	profilex.weight(profilex.android_live_objects('app', 1, at_ns)), profilex.weight(profilex.android_live_objects('app', 1, at_ns, true))
 FROM unnest(ARRAY[:min, 110, 111, 141, 150, 151, 250, 251, 340, 341, :max, NULL]) at_ns;
+SELECT e.recordings AS since_tracking_began, profilex.weight(p) AS mean
+FROM (SELECT profilex.merge(profilex.android_live_objects('app', 1, at_ns)) AS p FROM unnest('{100,110,111}'::int[]) at_ns) m,
+	profilex.events(p) e;
 SELECT pg_temp.stacks(profilex.android_live_objects('app', 1, 200, allocated_during => '[150,)'));
 SELECT batch -> 'timestamp', jsonb_path_query_array(batch::jsonb, '$.events.alloc_data.tag')
 FROM profilex.android_event_batches('app', 1, 199, 200, live_objects_only => true) batch;

@@ -40,7 +40,7 @@ my $names = $node->safe_psql(
 	SELECT unnest(ARRAY[table_name, column_name]) FROM information_schema.columns
 	WHERE table_schema = 'profilex' AND table_name LIKE 'android%'
 	UNION
-	SELECT proname FROM pg_proc WHERE proname LIKE '%android%' AND obj_description(oid) NOT LIKE 'internal:%'});
+	SELECT proname FROM pg_proc WHERE proname LIKE '%android%' AND pronamespace = 'profilex'::regnamespace});
 is_deeply([ grep { $page !~ /\b$_\b/ } split /\n/, $names ], [], 'nothing is left out');
 
 done_testing();

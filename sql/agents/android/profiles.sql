@@ -145,6 +145,7 @@ AS $$
 #variable_conflict use_variable
 DECLARE
 	rates record;
+	alive profilex.profile;
 BEGIN
 	IF _profilex.must_route() THEN
 		RETURN profilex_shards.android_live_objects(
@@ -154,7 +155,7 @@ BEGIN
 	SELECT * INTO rates FROM _profilex.android_rates(service, session_id,
 		_profilex.android_last_census(service, session_id, at_ns, allocated_during))
 	WHERE estimated;
-	RETURN _profilex.android_sites_profile(service, session_id, ARRAY(
+	alive := _profilex.android_sites_profile(service, session_id, ARRAY(
 		SELECT (e.period, e.stack_id, e.class_id, e.multiplier * count(*),
 			e.multiplier * sum(e.size_bytes))::_profilex.android_site
 		FROM (
@@ -163,6 +164,14 @@ BEGIN
 			FROM profilex.android_live_events(service, session_id, at_ns) e
 			WHERE allocated_during IS NULL OR e.time_ns <@ allocated_during) e
 		GROUP BY e.period, e.stack_id, e.class_id, e.multiplier), 'LIVE_ALLOCATION');
+
+	-- Once tracking has begun, an empty heap is a reading too: it counts in a mean, and compares.
+	IF alive IS NULL AND EXISTS (SELECT FROM profilex.android_periods(service, session_id) p
+		WHERE p.start_ns < coalesce(at_ns, _profilex.android_max_ns()))
+	THEN
+		RETURN _profilex.from_allocations(NULL, NULL, NULL, 0, 0, 'LIVE_ALLOCATION');
+	END IF;
+	RETURN alive;
 END
 $$;
 COMMENT ON FUNCTION profilex.android_live_objects IS
