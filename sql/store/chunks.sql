@@ -71,9 +71,10 @@ COMMENT ON FUNCTION _profilex.may_claim_chunks IS 'whether the caller is a write
 /*
  * "chunks" and "counted" are as parse_upload has them.  The file starts at "stated_start", and is
  * stored at "stored_start", which differs if its clock is wrong.  Uploads claim in one order.
+ * "source" is the instance and the tenant, since one tenant cannot read what another has stored.
  */
 CREATE FUNCTION _profilex.claim_chunks(
-	service text, instance text, upload_key bytea, chunks bigint[],
+	service text, source jsonb, upload_key bytea, chunks bigint[],
 	stated_start timestamptz, stored_start timestamptz,
 	OUT repeated_id bigint, OUT counted bigint[], OUT news_start timestamptz)
 	LANGUAGE plpgsql VOLATILE STRICT PARALLEL UNSAFE SET search_path = pg_catalog, pg_temp
@@ -95,7 +96,7 @@ BEGIN
 		SELECT DISTINCT ON (offset_us, key) *
 		FROM (SELECT place, chunks[place][1] AS offset_us, chunks[place][2] AS duration_us,
 				chunks[place][3] AS events,
-				_profilex.upload_key('', jsonb_build_array(instance, chunks[place][4], chunks[place][5],
+				_profilex.upload_key('', jsonb_build_array(source, chunks[place][4], chunks[place][5],
 					(extract(epoch FROM stated_start) * 1000000)::bigint + chunks[place][1])) AS key
 			FROM generate_subscripts(chunks, 1) place) c
 		ORDER BY offset_us, key, events DESC, place

@@ -108,6 +108,8 @@ CREATE FUNCTION profilex.ingest(
 AS $$
 #variable_conflict use_variable
 DECLARE
+	named_wait constant text :=
+		substring(file_name COLLATE "C" FROM '(?<![a-z])(mutex|block)(?![a-z])[^/]*$');
 	key bytea;
 	upload record;
 	claims record;
@@ -132,6 +134,13 @@ BEGIN
 	upload := _profilex.parse_upload(
 		data, format, started_at, jfr_labels, event, unit, period_ns, duration, labels, NULL);
 	parsed := upload.profile;
+	IF named_wait IS NOT NULL AND NOT coalesce(labels ? '__name__', false) AND EXISTS (
+		SELECT FROM profilex.events(parsed) e WHERE e.event = 'delay' AND e.samples = 0)
+	THEN
+		-- Go's mutex and block files are equal while empty, yet each is where its increase starts.
+		parsed := (_profilex.parse_upload(data, format, started_at, jfr_labels, event, unit, period_ns,
+			duration, coalesce(labels, '{}') || jsonb_build_object('__name__', named_wait), NULL)).profile;
+	END IF;
 	IF labels @> '{"__cumulative__": "false"}' THEN
 		-- The gateway's word to the reader, and no label of the sender's.
 		labels := labels - '__cumulative__';
@@ -152,7 +161,8 @@ BEGIN
 		event, unit, period_ns, extract(epoch FROM duration))
 		|| coalesce(to_jsonb(upload_id), '[]'));
 	IF upload.chunks IS NOT NULL THEN
-		claims := _profilex.claim_chunks(service, instance, key, upload.chunks,
+		claims := _profilex.claim_chunks(
+			service, jsonb_build_array(instance, labels -> 'tenant'), key, upload.chunks,
 			(profilex.info(upload.profile)).started_at, (profilex.info(parsed)).started_at);
 		id := claims.repeated_id;
 		IF id IS NULL AND 0 < ANY (claims.counted) THEN

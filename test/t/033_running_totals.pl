@@ -2,6 +2,7 @@
 use strict;
 use warnings FATAL => 'all';
 
+use IO::Uncompress::Gunzip qw(gunzip);
 use List::Util qw(shuffle);
 use ProfilexTest qw(start_node fixture quote_literal);
 use Test::More;
@@ -167,6 +168,19 @@ sql(join '',
 	map { ingest('off', ["mutex-$_"], ", started_at => '2026-01-0$_'")
 		  . "SELECT ingest($empty, 'off', started_at => '2026-01-0$_ 01:00');" } 1 .. 5);
 is(stored('off', 'lock'), 827_662_585, 'an empty block profile is no restart of the mutex profile');
+for my $case (
+	[ q{labels => '{"__name__": "mutex"}'}, 2_421_147_396 ],
+	[ q{file_name => 'block/shop.mutex-0.pb.gz'}, 2_421_147_396 ],
+	[ q{file_name => 'mutex/shop.block-0.pb.gz'}, 0 ],
+	[ q{file_name => 'mutexes.pb.gz'}, 0 ])
+{
+	my ($word, $lock) = @$case;
+	my $service = 's' . ++$service_count;
+
+	sql("SELECT ingest($empty, '$service', started_at => '2026-01-01', $word);"
+		  . ingest($service, ['mutex-2'], ", started_at => '2026-01-02', $word"));
+	is(stored($service, 'lock'), $lock, "contention since an empty pull with $word");
+}
 
 for my $labels ('{"__delta__": "false"}', '{"__name__": "godeltaprof_memory"}',
 	'{"otel.scope.name": "com.grafana.pyroscope/godeltaprof"}')
@@ -189,6 +203,11 @@ sql(q{SELECT ingest_cloud_profile('project', 'cloud', type, pull(name))
 is( stored('cloud', qw(lock alloc)),
 	(2_200_558_849 + 2_421_147_396) . "|$allocated",
 	"Cloud Profiler's contention is a difference");
+
+# The added field is a duration of 1 s.
+gunzip(fixture('go-pulls') . '/heap-1.pb.gz' => \my $heap);
+sql("SELECT ingest_cloud_profile('project', 'timed', 'HEAP', '\\x@{[ unpack 'H*', $heap ]}508094ebdc03')");
+is(stored('timed', 'heap'), 8_913_136, 'and its heap a level, even with a duration');
 
 sql(ingest('kept', [ pulls('allocs', 1, 2, 2, 1, 3, 2) ], ', keep_original => true'));
 is( sql(q{SELECT count(*), count(name) FROM profiles LEFT JOIN file ON data = original

@@ -109,6 +109,11 @@ is(sql(q{SELECT count(DISTINCT started_at) FROM profiles}), 3, 'each recording s
 holds('falling', 'three', 'in any order, and with any labels');
 is("@ids[1, 2]", "@ids[0, 0]", 'with nothing new, an upload has the id of the recording that holds it');
 
+sql(ingest('tenants', 'one three', qq{, labels => '{"tenant": "$_"}'})) for qw(a b);
+is( totals(q{service_profile('tenants', labels => '{"tenant": "b"}')}),
+	totals(q{parse(dump('three'))}),
+	'but once for each tenant');
+
 sql(ingest('joined', 'joined'));
 holds('joined', 'three', 'and in one file');
 

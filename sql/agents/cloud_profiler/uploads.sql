@@ -7,7 +7,8 @@
 
 /*
  * The Node agent stamps a profile when it has ended; pprof and the other agents, when it starts.
- * Go's agent sends CONTENTION and HEAP_ALLOC as the difference of two readings.
+ * Go's agent sends CONTENTION and HEAP_ALLOC as the difference of two readings.  A heap is one
+ * reading, even if it states a duration.
  */
 CREATE FUNCTION _profilex.parse_cloud_profile(data bytea, profile_type text, language text)
 	RETURNS profilex.profile
@@ -17,7 +18,7 @@ AS $$
 DECLARE
 	parsed profilex.profile := _profilex.with_usable_clock((_profilex.parse_upload(
 		data, 'pprof', NULL, NULL, NULL, NULL, NULL, NULL,
-		CASE WHEN profile_type NOT IN ('HEAP', 'PEAK_HEAP') THEN jsonb '{"__delta__": "false"}' END,
+		jsonb_build_object('__cumulative__', (profile_type IN ('HEAP', 'PEAK_HEAP'))::text),
 		NULL)).profile);
 	stated record := profilex.info(parsed);
 BEGIN
