@@ -17,6 +17,7 @@
 #	make bench [CORPUS=DIR] [JFRCONV=PATH] [ONLY=NAME]
 #	make bounds [CORPUS=DIR] [ONLY=NAME]
 #	make soak [PODS=4]
+#	make test-jfr CORPUS=DIR
 #	make valgrind [REGRESS=NAMES]
 #
 # For a release: make freeze, make dist, make deb, make test-install [ONLY=PARTS].
@@ -115,7 +116,7 @@ override CORPUS := $(value CORPUS)
 override JFRCONV := $(value JFRCONV)
 export FILE CORPUS JFRCONV
 
-.PHONY: demo test valgrind bench bounds soak
+.PHONY: demo test test-jfr valgrind bench bounds soak
 
 demo:
 	@scripts/install-deps extension
@@ -125,6 +126,10 @@ demo:
 test:
 	@scripts/install-deps build test
 	@scripts/with-server -c fsync=off scripts/run-tests
+
+test-jfr:
+	@scripts/install-deps build test
+	@scripts/with-server -c fsync=off scripts/run-tap test/jfr_corpus.pl
 
 valgrind:
 	@scripts/install-deps extension valgrind

@@ -7,6 +7,7 @@ import { benchmarks as fleet } from "./groups/fleet.js";
 import { benchmarks as gateway } from "./groups/gateway.js";
 import { benchmarks as grafana } from "./groups/grafana.js";
 import { benchmarks as heap } from "./groups/heap.js";
+import { benchmarks as jfr } from "./groups/jfr.js";
 import { benchmarks as memory } from "./groups/memory.js";
 import { benchmarks as merge } from "./groups/merge.js";
 import { benchmarks as otlp } from "./groups/otlp.js";
@@ -31,6 +32,7 @@ import { run } from "./lib/run.js";
 const benchmarks = {
   ...parse,
   ...perfScript,
+  ...jfr,
   ...merge,
   ...fleet,
   ...stored,

@@ -9,7 +9,7 @@ import { withConnection } from "../lib/server.js";
 import { join, MEGABYTE, shrunk } from "./bytes.js";
 import { callsOn, checkCallsAreComplete } from "./calls.js";
 import { heap } from "./heap.js";
-import { jfr } from "./jfr.js";
+import { jfr, jfrRows } from "./jfr.js";
 import { otlp } from "./otlp.js";
 import { archives, collapsed, hiperf, pprof, simpleperf } from "./recordings.js";
 import { json, perf } from "./texts.js";
@@ -72,6 +72,23 @@ function* growing([first, make], finish) {
 }
 
 /** @param {string} name @param {Kind} kind */
+async function tryListing(name, kind) {
+  const outcomes = [];
+  for (const { size, input } of growing(kind, shrunk)) {
+    const types = await attempt(`types ${size}`, "SELECT profilex.jfr_types($1)", [input]);
+    const events = await attempt(
+      `events ${size}`,
+      "SELECT count(*) FROM profilex.jfr_events($1, 'Listed')",
+      [input],
+    );
+    outcomes.push(types, events);
+    for (const { code } of [types, events]) assert(["", LIMIT].includes(code), `${name}: ${code}`);
+    if (events.code) break;
+  }
+  judge(name, outcomes);
+}
+
+/** @param {string} name @param {Kind} kind */
 async function tryRecordings(name, kind) {
   const labelled = kind[2] && join(...kind[2]);
   const outcomes = [];
@@ -126,6 +143,9 @@ for (const [group, kinds] of Object.entries(recordings)) {
     for (const [name, kind] of Object.entries(kinds)) await tryRecordings(name, kind);
   };
 }
+benchmarks["small-jfr-rows"] = async () => {
+  for (const [name, kind] of Object.entries(jfrRows)) await tryListing(name, kind);
+};
 for (const [name, kind] of Object.entries(values)) {
   benchmarks[`small-value: ${name}`] = async (db) => {
     await checkCallsAreComplete(db);

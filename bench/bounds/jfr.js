@@ -22,6 +22,15 @@ const TYPES = {
   "jdk.ObjectAllocationInNewTLAB": { stackTrace: "*Stack", objectClass: "*java.lang.Class" },
   "jdk.ActiveSetting": { id: "long", name: "java.lang.String", value: "java.lang.String" },
   "profiler.Malloc": { startTime: "long", address: "long", size: "long" },
+  float: {},
+  Pair: { left: "*Pair", right: "*Pair" },
+  Listed: { pair: "*Pair", text: "java.lang.String", stackTrace: "*Stack" },
+  "jdk.GarbageCollection": { gcId: "long", name: "java.lang.String", sumOfPauses: "long" },
+  "jdk.SocketRead": { duration: "long", host: "java.lang.String" },
+  "jdk.JavaExceptionThrow": { stackTrace: "*Stack" },
+  "jdk.ExceptionStatistics": { startTime: "long", throwables: "long" },
+  "jdk.CPULoad": { startTime: "long" },
+  "jdk.OldObjectSample": { startTime: "long" },
 };
 
 /** @param {string} type */
@@ -167,6 +176,57 @@ export const jfr = {
       return chunk([pool("java.lang.String", 2, [1, 2, 2], [2, 2, 1]), threads], samples);
     },
   ],
+  "JFR: collections with a long name": [
+    100,
+    (n) => chunk([longString], repeat(n, event("jdk.GarbageCollection", 1, 2, 1, 1))),
+  ],
+  "JFR: reads from a long host": [
+    100,
+    (n) => chunk([longString], repeat(n, event("jdk.SocketRead", 1, 2, 1))),
+  ],
+  "JFR: reads": [1e6, (n) => chunk([], repeat(n, event("jdk.SocketRead", 1, 3, 1, 97)))],
+  "JFR: exceptions, loads and old objects": [
+    5e5,
+    (n) =>
+      chunk(
+        [],
+        repeat(n, [
+          ...event("jdk.JavaExceptionThrow", 1),
+          ...event("jdk.ExceptionStatistics", 1, 1),
+          ...event("jdk.CPULoad", 1),
+          ...event("jdk.OldObjectSample", 1),
+        ]),
+      ),
+  ],
   "JFR: type inside itself": [0, () => chunk([pool("Nest", 1, repeat(1e8, [1]))], sample)],
   "JFR label file: entries": [4e6, (n) => [repeat(n, ...field(2))], chunk([], sample)],
+};
+
+/** Each is both halves of the one before. @param {number} count @param {number} halves */
+function pairs(count, halves) {
+  return pool(
+    "Pair",
+    count,
+    series(count, (i) => [i + 1, i + 2, halves > 1 ? i + 2 : 1].flatMap((id) => [...varint(id)])),
+  );
+}
+
+/**
+ * For jfr_types, and for jfr_events of the type Listed.
+ * @type {Record<string, import("./inputs.js").Kind>}
+ */
+export const jfrRows = {
+  "JFR rows: empty": [25e4, (n) => chunk([], repeat(n, event("Listed", 0, 0, 0)))],
+  "JFR rows: chunks": [1e4, (n) => [repeat(n, ...chunk([], event("Listed", 0, 0, 0)))]],
+  "JFR rows: a long text": [50, (n) => chunk([longString], repeat(n, event("Listed", 0, 2, 1, 0)))],
+  "JFR rows: a deep stack": [50, (n) => chunk([deepStack], repeat(n, event("Listed", 0, 0, 1)))],
+  "JFR rows: doubling constants": [8, (n) => chunk([pairs(n, 2)], event("Listed", 1, 0, 0))],
+  "JFR rows: large constants": [
+    8,
+    (n) => chunk([pairs(16, 2)], repeat(n, event("Listed", 1, 0, 0))),
+  ],
+  "JFR rows: cyclic constants": [
+    500,
+    (n) => chunk([pairs(1000, 1)], repeat(n, event("Listed", 1, 0, 0))),
+  ],
 };

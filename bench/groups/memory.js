@@ -11,7 +11,7 @@ import { store, withConnection } from "../lib/server.js";
  * has touched.
  * @param {import("pg").Client} db
  */
-async function privateMemory(db) {
+export async function privateMemory(db) {
   const { rows } = await db.query("SELECT pg_read_file('/proc/self/status') AS status");
   /** @param {string} field */
   const bytes = (field) => 1024 * Number(rows[0].status.match(`${field}:\\s*(\\d+) kB`)[1]);

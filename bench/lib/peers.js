@@ -39,6 +39,17 @@ export function jfr(recording) {
 }
 
 /**
+ * The JDK's tool, printing one type as JSON.  It gives five frames of each stack, and not all.
+ * @param {Recording} recording @param {string} type @param {number} count
+ */
+export function jfrJson(recording, type, count) {
+  const script = 'jfr print --json --events "$0" "$1" | grep -cF "\\"type\\": \\"$0\\""';
+  return timeCommand(["sh", "-c", script, type, inflatedFile(recording)], (output) =>
+    assert.equal(Number(output), count),
+  );
+}
+
+/**
  * async-profiler's converter, collapsing the allocation samples, which are most of each file.
  * @param {Recording} recording @param {string} program its launcher or its jar
  */

@@ -120,6 +120,8 @@ parse_input(const px_arguments *arguments, const px_source *source, const px_inp
 		},
 		input->name,
 	});
+	if (source->other_types)
+		px_gather_other_types(source->other_types, px_buffer_bytes(&contents), profile);
 	px_buffer_free(&contents);
 	return profile;
 }

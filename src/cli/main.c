@@ -2,11 +2,17 @@
 #include "cli/commands/commands.h"
 
 static const px_command *const commands[] = {
-	&px_events_command, &px_top_command,
-	&px_tree_command,	&px_flamegraph_command,
-	&px_diff_command,	&px_gate_command,
-	&px_ingest_command, &px_symbols_command,
-	&px_export_command, NULL,
+	&px_events_command,
+	&px_jfr_command,
+	&px_top_command,
+	&px_tree_command,
+	&px_flamegraph_command,
+	&px_diff_command,
+	&px_gate_command,
+	&px_ingest_command,
+	&px_symbols_command,
+	&px_export_command,
+	NULL,
 };
 
 int

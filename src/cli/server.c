@@ -101,6 +101,8 @@ receive_notice(void *unused, const PGresult *notice)
 
 	if (is_debugging && running_query && running_query->is_duplicate)
 		*running_query->is_duplicate |= state && strcmp(state, DUPLICATE_OBJECT) == 0;
+	else if (running_query && running_query->hides_warnings)
+		return;
 	else if (subject || !is_repeated(notice))
 		say_server_report(severity && strcmp(severity, "WARNING") == 0 ? "warning" : "note",
 						  subject, notice);

@@ -25,6 +25,7 @@ typedef struct px_query
 	const char *subject; /* the file that errors and warnings are about, or NULL */
 	bool *is_duplicate; /* if not NULL, debug messages are hidden, and one of a duplicate sets it */
 	bool is_optional;	/* its error is not shown */
+	bool hides_warnings;
 } px_query;
 
 /* Connects as psql would, and checks that the database has the extension. */

@@ -3,6 +3,7 @@
 #define PX_CLI_SOURCE_H
 
 #include "cli/inputs.h"
+#include "cli/jfr_types.h"
 
 typedef struct px_source
 {
@@ -14,6 +15,8 @@ typedef struct px_source
 	/* Either may be NULL.  They choose recordings in the store, and samples in a file. */
 	const char *from;
 	const char *until;
+
+	px_other_types *other_types; /* unless NULL, gathered as the files are read */
 } px_source;
 
 /* The operands, or --select. */

@@ -159,7 +159,7 @@ put_csv(px_buffer *buffer, const px_table *table)
 		{
 			const char *cell = cell_at(table, line, column);
 
-			if (cell && table->headings[column].is_number)
+			if (cell && line > 0 && table->headings[column].is_number)
 				px_put_text(buffer, px_text_of(cell));
 			else if (cell)
 				px_put_csv_text(buffer, px_text_of(cell));

@@ -43,6 +43,19 @@ static const known_event known_events[] = {
 	{"LOCK", {PX_KIND_LOCK, 1}},
 	{"delay", {PX_KIND_LOCK, 2}},
 	{"NATIVE_LOCK", {PX_KIND_LOCK, 3}},
+	{"MONITOR_WAIT", {PX_KIND_WAIT, 1, true}},
+	{"THREAD_SLEEP", {PX_KIND_WAIT, 1, true}},
+	{"SOCKET_READ", {PX_KIND_IO, 1, true}},
+	{"SOCKET_WRITE", {PX_KIND_IO, 1, true}},
+	{"FILE_READ", {PX_KIND_IO, 1, true}},
+	{"FILE_WRITE", {PX_KIND_IO, 1, true}},
+
+	/* A JVM records these unasked, so they come after any other event without a kind. */
+	{"GC_PAUSE", {PX_KIND_OTHER, 2}},
+	{"VIRTUAL_THREAD_PINNED", {PX_KIND_OTHER, 3}},
+	{"PROCESS_CPU", {PX_KIND_OTHER, 4}},
+	{"EXCEPTION", {PX_KIND_OTHER, 5}},
+	{"OLD_OBJECT", {PX_KIND_OTHER, 6}},
 
 	/* The pprof types of Pyroscope's .NET agent, Alloy, OpenTelemetry and Datadog's agents. */
 	{"cpu-time", {PX_KIND_CPU, 4}},
@@ -66,8 +79,8 @@ static const known_event known_events[] = {
 
 /* The levels besides the events of the kind heap. */
 static const char *const other_levels[] = {
-	"HEAP_SHALLOW", "HEAP_PATHS",	"goroutine",	 "goroutines",	  "inuse_objects",
-	"objects",		"threadcreate", "goroutineleak", "inuse-objects", "live",
+	"HEAP_SHALLOW", "HEAP_PATHS",	 "goroutine",	  "goroutines", "inuse_objects", "objects",
+	"threadcreate", "goroutineleak", "inuse-objects", "live",		"OLD_OBJECT",
 };
 
 const char *

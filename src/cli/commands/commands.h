@@ -5,6 +5,7 @@
 #include "cli/options.h"
 
 extern const px_command px_events_command;
+extern const px_command px_jfr_command;
 extern const px_command px_top_command;
 extern const px_command px_tree_command;
 extern const px_command px_flamegraph_command;

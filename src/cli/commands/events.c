@@ -47,6 +47,15 @@ describe_missing_symbols(px_bytes profile)
 	return px_buffer_string(&note);
 }
 
+/* Either may be NULL. */
+static const char *
+join_notes(const char *first, const char *second)
+{
+	if (first && second)
+		return px_format("%s\n\n%s", first, second);
+	return first ? first : second;
+}
+
 static void
 write_events(px_output *output, const PGresult *rows, const char *footnote)
 {
@@ -77,9 +86,12 @@ run(const px_arguments *arguments)
 	px_source source = px_find_source(arguments);
 	px_output output = px_output_open(arguments->options[PX_OPTION_OUTPUT]);
 	px_layout layout = px_layout_of(arguments);
+	px_other_types others = {0};
 	const PGresult *rows;
 	px_bytes profile;
 
+	if (layout == PX_ALIGNED)
+		source.other_types = &others;
 	px_connect(arguments);
 	profile = px_load(arguments, &source).profile;
 	rows = px_fetch_rows(&(px_query){
@@ -89,7 +101,9 @@ run(const px_arguments *arguments)
 		{{.bytes = profile}},
 	});
 	if (layout == PX_ALIGNED)
-		write_events(&output, rows, describe_missing_symbols(profile));
+		write_events(
+			&output, rows,
+			join_notes(describe_missing_symbols(profile), px_describe_other_types(&others)));
 	else
 		px_write_rows(&output, rows, PQntuples(rows), layout);
 	return PX_EXIT_OK;

@@ -81,12 +81,25 @@ measure_for_merges(const px_arguments *arguments, const side *base)
 	return options[PX_OPTION_MEASURE];
 }
 
+/* As regressions has it: cpu is time if every run has a part of it that was not sampled. */
+static bool
+knows_whole_time(const side *runs)
+{
+	return PQntuples(px_fetch_rows(&(px_query){
+			   "SELECT FROM pg_catalog.unnest($1::bytea[]::profilex.profile[]) p WHERE NOT EXISTS ("
+			   "SELECT FROM _profilex.series(p) s WHERE ARRAY[s.event, s.kind, s.unit]"
+			   " OPERATOR(pg_catalog.=) '{EXECUTION_SAMPLE,cpu,nanoseconds}')",
+			   {{.bytes = runs->recordings}},
+		   })) == 0;
+}
+
 /* Every recording may have a say in the unit, so the sides' merges are asked. */
 static const char *
 fetch_unit(const px_arguments *arguments, const side *base, const side *target)
 {
 	const PGresult *row = px_fetch_rows(&(px_query){
-		"SELECT pg_catalog.min(unit) AS unit FROM profilex.selection($1, $3, $4, $2)",
+		"SELECT pg_catalog.min(unit) AS unit, pg_catalog.min(choice) AS choice"
+		" FROM profilex.selection($1, $3, $4, $2)",
 		{
 			{.bytes = px_merge_profiles(target->recordings)},
 			{.bytes = px_merge_profiles(base->recordings)},
@@ -94,9 +107,14 @@ fetch_unit(const px_arguments *arguments, const side *base, const side *target)
 			{measure_for_merges(arguments, base)},
 		},
 	});
+	const char *choice = px_get_text(row, 0, "choice");
 
-	return px_option_is(arguments, PX_OPTION_MEASURE, "samples") ? "samples"
-																 : px_get_text(row, 0, "unit");
+	if (px_option_is(arguments, PX_OPTION_MEASURE, "samples"))
+		return "samples";
+	if (!px_option_is(arguments, PX_OPTION_MEASURE, "weight") && choice &&
+		strcmp(choice, "cpu") == 0 && knows_whole_time(base) && knows_whole_time(target))
+		return "nanoseconds";
+	return px_get_text(row, 0, "unit");
 }
 
 static const char *

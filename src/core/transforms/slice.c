@@ -52,8 +52,7 @@ sample_passes(const px_rewriter *rewriter, const px_sample *sample)
 	const slicer *slice = (const slicer *) rewriter;
 
 	return slice->context_passes[sample->context] &&
-		   sample->time_us - !slice->during.includes_lower >= slice->during.lower_us &&
-		   sample->time_us + !slice->during.includes_upper <= slice->during.upper_us;
+		   px_range_contains(&slice->during, sample->time_us);
 }
 
 /* How much of a duration had passed by then, if it was spread evenly over the profile's time. */

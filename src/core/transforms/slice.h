@@ -13,6 +13,14 @@ typedef struct px_time_range
 	bool includes_upper;
 } px_time_range;
 
+/* The time must not be at either end of int64_t. */
+PX_INLINE bool
+px_range_contains(const px_time_range *range, int64_t time_us)
+{
+	return time_us - !range->includes_lower >= range->lower_us &&
+		   time_us + !range->includes_upper <= range->upper_us;
+}
+
 /* A sample must pass each part that is given. */
 typedef struct px_sample_filter
 {

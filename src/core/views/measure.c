@@ -5,6 +5,7 @@
 typedef struct likeness
 {
 	bool have_times;
+	bool has_unsampled_time;
 	const px_series *first;
 	const px_series *unlike_unit;	/* to the first; NULL if there is none */
 	const px_series *first_period;	/* the first count of samples that states one */
@@ -24,9 +25,21 @@ units_are_alike(const px_series *a, const px_series *b)
 		   px_event_is_perf_cycles(a->event) == px_event_is_perf_cycles(b->event);
 }
 
+bool
+px_is_unsampled_time(const px_series *series)
+{
+	return series->role == PX_FOR_KIND_ONLY && px_text_is(series->event, "EXECUTION_SAMPLE") &&
+		   px_text_is(series->unit, "nanoseconds");
+}
+
 static void
 note_series(likeness *all, const px_series *series)
 {
+	if (px_is_unsampled_time(series))
+	{
+		all->has_unsampled_time = true;
+		return;
+	}
 	all->have_times &= px_series_ns_per_weight(series) != 0;
 	if (all->first == NULL)
 		all->first = series;
@@ -60,6 +73,19 @@ only_time_adds_up(px_side_list sides)
 	likeness all = likeness_of(sides);
 
 	return all.have_times && (all.unlike_unit || all.unlike_period);
+}
+
+static void
+leave_out_unsampled_time(px_selection *selection)
+{
+	likeness all = likeness_of((px_side_list){selection, selection + 1});
+	uint32_t kept = 0;
+
+	for (uint32_t i = 0; i < selection->count; i++)
+		if (!px_is_unsampled_time(px_selected_series(selection, i)))
+			selection->items[kept++] = selection->items[i];
+	selection->count = kept;
+	selection->leaves_out_time = all.has_unsampled_time && all.have_times;
 }
 
 bool
@@ -191,6 +217,8 @@ px_apply_measure(px_side_list sides, px_measure measure)
 																	  : PX_MEASURE_WEIGHT;
 		if (side->measure == PX_MEASURE_NANOSECONDS)
 			convert_to_nanoseconds(side);
+		else
+			leave_out_unsampled_time(side);
 		if (side->measure == PX_MEASURE_WEIGHT)
 			px_add_in_finest_unit(side);
 		if (side->measure == PX_MEASURE_WEIGHT || side->measure == PX_MEASURE_SAMPLES)

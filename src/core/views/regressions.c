@@ -18,6 +18,7 @@
 
 #include <math.h>
 
+#include "core/views/measure.h"
 #include "core/base/sort.h"
 
 /* An empty result is an error unless a new function as dear as all the rest would have been found.
@@ -367,6 +368,8 @@ static px_run
 describe_run(int side, const px_selection *selection)
 {
 	px_run run = {side, *selection, .seconds = (double) selection->duration_us / 1e6};
+	double sampled_ns = 0;
+	double unsampled_ns = 0;
 
 	for (uint32_t i = 0; i < selection->count; i++)
 	{
@@ -375,16 +378,34 @@ describe_run(int side, const px_selection *selection)
 		/* The samples of a difference may cancel, but each of its stacks stands for at least one.
 		 */
 		run.samples += fmax((double) px_magnitude(series->samples), series->stack_count);
+		*(px_is_unsampled_time(series) ? &unsampled_ns : &sampled_ns) +=
+			(double) series->weight * (double) selection->items[i].factor;
 	}
+
+	/* Time that was not sampled must not make each sample seem to stand for more. */
+	if (unsampled_ns > 0 && sampled_ns > 0)
+		run.samples *= 1 + unsampled_ns / sampled_ns;
 	return run;
+}
+
+/* Where every recording knows its whole time on the CPU, that is its cost. */
+static px_selection *
+select_runs(px_arena *arena, const px_regression_query *query, uint32_t count)
+{
+	px_selection *selections =
+		px_select_sides(arena, query->recordings, count, query->event, query->measure);
+
+	for (uint32_t i = 0; i < count; i++)
+		if (!selections[i].is_default_measure || !selections[i].leaves_out_time)
+			return selections;
+	return px_select_sides(arena, query->recordings, count, query->event, PX_MEASURE_NANOSECONDS);
 }
 
 static px_costs *
 measure_costs(px_arena *arena, const px_regression_query *query)
 {
 	uint32_t count = query->counts[PX_BASE] + query->counts[PX_TARGET];
-	px_selection *selections =
-		px_select_sides(arena, query->recordings, count, query->event, query->measure);
+	px_selection *selections = select_runs(arena, query, count);
 	px_run *runs = px_alloc(arena, count, sizeof(px_run));
 	uint32_t run_count = 0;
 	px_per per = query->per;

@@ -71,7 +71,7 @@ yield_of(px_side_list sides, choice chosen)
 			px_poll(side->profile->arena->host);
 			if (!is_chosen(series, chosen))
 				continue;
-			if (has_weight(series))
+			if (has_weight(series) && !px_is_unsampled_time(series))
 				return SOME_WEIGHT;
 			found = NO_WEIGHT;
 		}

@@ -42,6 +42,7 @@ typedef struct px_selection
 	px_nature nature;	/* of a level, views give the mean; see selected_stacks.h */
 	int64_t recordings; /* that measured the event, each once */
 	int64_t duration_us;
+	bool leaves_out_time;  /* it would have unsampled time too, if it were measured as time */
 	bool hides_truncation; /* trees lack the root [truncated], as SkyWalking's do */
 } px_selection;
 

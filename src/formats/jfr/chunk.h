@@ -34,13 +34,17 @@ typedef struct jfr_chunk
 	jfr_clock clock;
 	int64_t duration_ns;
 	bool is_finished;
-	uint64_t counted_bytes; /* events up to here have been counted, and only explain later ones */
+	uint64_t counted_bytes;	  /* events up to here have been counted, and only explain later ones */
+	int64_t counted_until_us; /* and so has the time up to here */
 
 	/* See metadata.h and pools.h. */
 	struct jfr_type *types;
 	uint32_t type_count;
 	px_map type_by_id;
 	px_map pool_offsets;
+	struct jfr_annotation *annotations;
+	size_t annotation_count;
+	int32_t utc_offset_s;
 } jfr_chunk;
 
 /*

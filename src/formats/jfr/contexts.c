@@ -1,6 +1,7 @@
 /*
  * The labels of an event are its thread state, the span, trace and context ids that Pyroscope's and
  * Datadog's forks of async-profiler append, and Datadog's attributes.  An id of 0 is no label.
+ * I/O has its path or its host; for a host without a name, the address.
  */
 #include "formats/jfr/contexts.h"
 
@@ -10,10 +11,22 @@ is_label(const jfr_field *field)
 	static const char *const names[] = {"state",		   "spanId",	"spanName", "contextId",
 										"localRootSpanId", "traceIdHi", "traceIdLo"};
 
+	if (field->type && field->type->shape == JFR_STRING &&
+		(px_text_is(field->name, "host") || px_text_is(field->name, "address") ||
+		 px_text_is(field->name, "path")))
+		return true;
 	for (size_t i = 0; i < px_lengthof(names); i++)
 		if (px_text_is(field->name, names[i]))
 			return true;
 	return field->type && px_jfr_type_is(field->type, "profiler.types.AttributeValue");
+}
+
+jfr_slot
+px_jfr_thread_slot(jfr_layout *event)
+{
+	const jfr_field *thread = px_jfr_field(event->type, "sampledThread");
+
+	return px_jfr_field_slot(event, thread ? thread : px_jfr_field(event->type, "eventThread"));
 }
 
 void
@@ -21,7 +34,6 @@ px_jfr_plan_contexts(jfr_contexts *contexts, const jfr_chunk *chunk, jfr_layout 
 					 px_builder *builder, const jfr_label_file *label_file)
 {
 	const jfr_type *type = event->type;
-	const jfr_field *thread = px_jfr_field(type, "sampledThread");
 
 	px_jfr_spend(chunk, type->field_count * sizeof(jfr_slot));
 	*contexts = (jfr_contexts){
@@ -31,8 +43,7 @@ px_jfr_plan_contexts(jfr_contexts *contexts, const jfr_chunk *chunk, jfr_layout 
 		.builder = builder,
 		.label_file = label_file,
 	};
-	contexts->slots[contexts->slot_count++] =
-		px_jfr_field_slot(event, thread ? thread : px_jfr_field(type, "eventThread"));
+	contexts->slots[contexts->slot_count++] = px_jfr_thread_slot(event);
 	for (uint32_t i = 0; i < type->field_count; i++)
 		if (is_label(&type->fields[i]))
 			contexts->slots[contexts->slot_count++] = px_jfr_field_slot(event, &type->fields[i]);
@@ -49,22 +60,29 @@ text_in(px_arena *arena, const jfr_chunk *chunk, jfr_value value)
 	return px_jfr_text(chunk, value, &scratch);
 }
 
+px_text
+px_jfr_thread_name(px_arena *arena, const jfr_chunk *chunk, jfr_value thread)
+{
+	px_text name = text_in(arena, chunk, px_jfr_member(chunk, thread, "javaName"));
+
+	if (name.size == 0)
+		name = text_in(arena, chunk, px_jfr_member(chunk, thread, "osName"));
+	if (name.size > 0)
+		return name;
+	return px_jfr_number(chunk, px_jfr_member(chunk, thread, "virtual")) ? PX_TEXT("[virtual]")
+																		 : PX_TEXT("[unknown]");
+}
+
 /* A virtual thread has no thread of the system, and goes by its Java id. */
 static void
 describe_thread(px_arena *arena, const jfr_chunk *chunk, jfr_value thread, px_context *context)
 {
 	uint64_t id = px_jfr_number(chunk, px_jfr_member(chunk, thread, "osThreadId"));
-	px_text name = text_in(arena, chunk, px_jfr_member(chunk, thread, "javaName"));
 
 	if (id == 0)
 		id = px_jfr_number(chunk, px_jfr_member(chunk, thread, "javaThreadId"));
-	if (name.size == 0)
-		name = text_in(arena, chunk, px_jfr_member(chunk, thread, "osName"));
-	if (name.size == 0)
-		name = px_jfr_number(chunk, px_jfr_member(chunk, thread, "virtual")) ? PX_TEXT("[virtual]")
-																			 : PX_TEXT("[unknown]");
 	context->thread_id = id == 0 ? PX_NO_THREAD : (int64_t) id;
-	context->thread_name = name;
+	context->thread_name = px_jfr_thread_name(arena, chunk, thread);
 }
 
 static void
@@ -116,7 +134,8 @@ describe_labels(px_arena *arena, const jfr_contexts *contexts, const jfr_layout 
 	for (uint32_t i = 1; i < contexts->slot_count; i++)
 	{
 		jfr_slot slot = contexts->slots[i];
-		px_pair label = {slot.field->name};
+		px_pair label = {px_text_is(slot.field->name, "address") ? PX_TEXT("host")
+																 : slot.field->name};
 
 		if (jfr_is_number(slot.field) && px_text_is(label.key, "traceIdHi"))
 			trace_high = jfr_raw(event, slot);

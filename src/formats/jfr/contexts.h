@@ -21,6 +21,9 @@ typedef struct jfr_contexts
 	uint32_t *context_of_seen;
 } jfr_contexts;
 
+extern jfr_slot px_jfr_thread_slot(jfr_layout *event);
+extern px_text px_jfr_thread_name(px_arena *arena, const jfr_chunk *chunk, jfr_value thread);
+
 /* Adds the fields that it needs to the layout. */
 extern void px_jfr_plan_contexts(jfr_contexts *contexts, const jfr_chunk *chunk, jfr_layout *event,
 								 px_builder *builder, const jfr_label_file *label_file);

@@ -7,6 +7,11 @@
 	{ \
 		"duration" \
 	}
+#define COUNT \
+	"count", JFR_ONE, \
+	{ \
+		NULL \
+	}
 #define SIZE(...) \
 	"bytes", JFR_FIRST_OR_SECOND, \
 	{ \
@@ -50,7 +55,24 @@ static const jfr_event_type event_types[] = {
 	 .counter = JFR_NATIVE_LOCK_COUNTER},
 	{"jdk.MethodTrace", JFR_TRACE, "METHOD_TRACE", DURATION, JFR_METHOD_LEAF, "method"},
 
-	{"profiler.Free", JFR_FREE},
+	{"jdk.JavaMonitorWait", JFR_SAMPLE, "MONITOR_WAIT", DURATION},
+	{"jdk.ThreadSleep", JFR_SAMPLE, "THREAD_SLEEP", DURATION},
+	{"jdk.VirtualThreadPinned", JFR_SAMPLE, "VIRTUAL_THREAD_PINNED", DURATION},
+	{"jdk.SocketRead", JFR_SAMPLE, "SOCKET_READ", DURATION},
+	{"jdk.SocketWrite", JFR_SAMPLE, "SOCKET_WRITE", DURATION},
+	{"jdk.FileRead", JFR_SAMPLE, "FILE_READ", DURATION},
+	{"jdk.FileWrite", JFR_SAMPLE, "FILE_WRITE", DURATION},
+
+	{"jdk.JavaErrorThrow", JFR_ERROR, "EXCEPTION", COUNT, JFR_CLASS_LEAF, "thrownClass"},
+	{"jdk.JavaExceptionThrow", JFR_EXCEPTION, "EXCEPTION", COUNT, JFR_CLASS_LEAF, "thrownClass"},
+	{"jdk.ExceptionStatistics", JFR_EXCEPTION_STATISTICS, "EXCEPTION"},
+	{"jdk.OldObjectSample", JFR_OLD_OBJECT, "OLD_OBJECT", COUNT, JFR_OBJECT_LEAF, "object"},
+	{"jdk.GCPhasePause", JFR_PAUSE, "GC_PAUSE"},
+	{"jdk.GarbageCollection", JFR_COLLECTION, "GC_PAUSE"},
+	{"jdk.CPULoad", JFR_CPU_LOAD, "PROCESS_CPU"},
+	{"jdk.CPUInformation", JFR_CPU_INFORMATION},
+
+	{"profiler.Free", JFR_FREE, "MALLOC_LEAK"},
 	{"jdk.ActiveSetting", JFR_SETTING},
 	{"jdk.CPUTimeSamplesLost", JFR_LOST_SAMPLES},
 	{"jdk.DataLoss", JFR_LOST_BYTES},

@@ -14,13 +14,21 @@ typedef enum jfr_role
 	JFR_PARK,			   /* contention or not, by its class */
 	JFR_ALLOCATION_SAMPLE, /* see first_samples.h */
 	JFR_TRACE,			   /* see traces.h */
-	JFR_MALLOC,			   /* a sample that may also be a leak */
+	JFR_ERROR,			   /* see exceptions.h */
+	JFR_EXCEPTION,
+	JFR_OLD_OBJECT, /* written anew at each dump, of which the last counts */
+	JFR_MALLOC,		/* a sample that may also be a leak */
 	JFR_FREE,
 	JFR_SETTING,
 	JFR_JVM_INFORMATION,
 	JFR_RECORDING,
 	JFR_THREAD_START,
 	JFR_THREAD_ALLOCATION,
+	JFR_PAUSE, /* see pauses.h */
+	JFR_COLLECTION,
+	JFR_CPU_LOAD, /* see cpu_load.h */
+	JFR_CPU_INFORMATION,
+	JFR_EXCEPTION_STATISTICS,
 	JFR_LOST_SAMPLES,
 	JFR_LOST_BYTES,
 } jfr_role;

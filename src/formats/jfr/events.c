@@ -23,6 +23,7 @@ typedef struct event_reader
 	jfr_plan *small_plans[SMALL_TYPE_IDS];
 	px_buffer scratch[2];
 	bool has_settings;
+	bool has_old_sampler; /* the JDK's jdk.ExecutionSample is on */
 	int64_t lost_bytes;
 } event_reader;
 
@@ -91,6 +92,10 @@ read_setting(event_reader *reader, jfr_value event)
 		px_jfr_note_interval(intervals, name, value);
 	px_jfr_note_setting(&reader->sampling.periods, member_number(reader, event, "startTime"), owner,
 						name, value);
+	if (px_jfr_type_is(owner, "jdk.JavaExceptionThrow"))
+		px_jfr_note_exception_setting(&reader->sampling.exceptions, name, value);
+	else if (px_jfr_type_is(owner, "jdk.ExecutionSample") && !reader->sampling.is_from_profiler)
+		reader->has_old_sampler |= px_text_is(name, "enabled") && px_text_is(value, "true");
 }
 
 /* Not the JVM's arguments, which often hold secrets. */
@@ -102,6 +107,28 @@ read_jvm_information(event_reader *reader, jfr_value event)
 	px_builder_metadata(builder, PX_TEXT("jvm_name"), member_text(reader, event, "jvmName", 0));
 	px_builder_metadata(builder, PX_TEXT("jvm_version"),
 						member_text(reader, event, "jvmVersion", 0));
+}
+
+/* What the JVM says of its own work. */
+static void
+read_vital_sign(event_reader *reader, jfr_role role, jfr_value event)
+{
+	const jfr_chunk *chunk = reader->chunk;
+	jfr_sampling *sampling = &reader->sampling;
+	int64_t time_us =
+		px_microseconds(jfr_time_ns(&chunk->clock, member_number(reader, event, "startTime")));
+
+	if (role == JFR_PAUSE)
+		px_jfr_note_pause(&sampling->run->pauses, chunk, event, time_us);
+	else if (role == JFR_COLLECTION)
+		px_jfr_note_collection(&sampling->run->pauses, chunk, event, time_us, reader->builder);
+	else if (role == JFR_CPU_LOAD)
+		px_jfr_note_cpu_load(&sampling->cpu_loads, event, time_us);
+	else if (role == JFR_CPU_INFORMATION)
+		sampling->run->cpu_count = (uint32_t) member_number(reader, event, "hwThreads");
+	else
+		jfr_hold(&sampling->exceptions.statistics, time_us,
+				 &(jfr_held){{0}, member_number(reader, event, "throwables"), event.offset});
 }
 
 /* The events that describe the recording are few, and are read by name. */
@@ -127,6 +154,8 @@ read_description(event_reader *reader, const jfr_plan *plan, px_cursor record)
 		px_jfr_note_thread_start(firsts, chunk, event);
 	else if (role == JFR_THREAD_ALLOCATION)
 		px_jfr_note_allocated(firsts, chunk, event);
+	else if (role >= JFR_PAUSE && role <= JFR_EXCEPTION_STATISTICS)
+		read_vital_sign(reader, role, event);
 	else if (event.offset < chunk->counted_bytes)
 		return;
 	else if (role == JFR_LOST_SAMPLES)
@@ -188,11 +217,26 @@ count_lost_samples(const event_reader *reader)
 }
 
 static void
+add_old_objects(const jfr_held_list *objects, px_builder *builder)
+{
+	jfr_outlet outlet = px_jfr_outlet(builder, "OLD_OBJECT", "count");
+
+	for (uint32_t i = 0; i < objects->count; i++)
+	{
+		px_poll(builder->arena->host);
+		if (objects->events[i].sample.samples > 0)
+			px_jfr_add_estimated(&outlet, &objects->events[i].sample, 1);
+	}
+}
+
+static void
 end_run(jfr_run *run, px_builder *builder)
 {
 	if (run->arena.host == NULL)
 		return;
 	px_jfr_add_traces(&run->traces, builder);
+	px_jfr_add_pauses(&run->pauses, builder);
+	add_old_objects(&run->old_objects, builder);
 	px_arena_reset(&run->arena);
 }
 
@@ -206,7 +250,9 @@ join_run(jfr_recording *recording, const jfr_chunk *chunk, bool is_from_profiler
 	if (run->arena.host == NULL || gap_ns < -max_gap_ns || gap_ns > max_gap_ns)
 	{
 		end_run(run, recording->builder);
-		*run = (jfr_run){{chunk->arena->host}, .traces = {&run->arena}};
+		*run =
+			(jfr_run){{chunk->arena->host}, .traces = {&run->arena}, .old_objects = {&run->arena}};
+		px_jfr_pauses_init(&run->pauses, &run->arena, px_microseconds(chunk->clock.start_ns));
 		px_jfr_first_samples_init(&run->first_samples, &run->arena);
 	}
 	run->ended_ns = px_jfr_end_ns(chunk);
@@ -222,18 +268,38 @@ start_live_objects(px_builder *builder)
 	px_jfr_outlet_series(&outlet, PX_FOR_NAME_AND_KIND);
 }
 
-/* A recording may hold only the frame types that it uses, and early versions declare no log. */
-static bool
-is_async_profiler(const jfr_chunk *chunk)
+/* Exceptions come last, since the Errors tell which of them are repeats. */
+static void
+read_queues(event_reader *reader)
 {
-	return px_jfr_type_named(chunk, "profiler.Log") ||
-		   px_jfr_pool_has(chunk, "jdk.types.FrameType", "Kernel");
+	for (int is_last = false; is_last <= true; is_last++)
+		for (uint32_t i = 0; i < reader->chunk->type_count; i++)
+			if (reader->plans[i] && (reader->plans[i]->meaning->role == JFR_EXCEPTION) == is_last)
+				px_jfr_read_queue(&reader->sampling, reader->plans[i]);
+}
+
+/* The samples that waited for the chunk's settings and counts, and what those have beyond them. */
+static void
+finish_samples(event_reader *reader)
+{
+	jfr_sampling *sampling = &reader->sampling;
+	jfr_run *run = sampling->run;
+
+	px_jfr_settle_periods(&sampling->periods, &run->legacy);
+	px_jfr_settle_statistics(&sampling->exceptions, &run->exception_count);
+	px_jfr_add_process_cpu(&sampling->cpu_loads, reader->builder, run->cpu_count,
+						   !run->has_cpu_loads);
+	run->has_cpu_loads |= sampling->cpu_loads.count > 0;
+	read_queues(reader);
+	px_jfr_add_unsampled_exceptions(&sampling->exceptions, reader->builder, &run->exception_count);
+	if (reader->has_old_sampler && run->legacy.periods_ns[JFR_EXECUTION_SAMPLER] > 0)
+		px_jfr_add_unsampled_cpu(&sampling->cpu_loads, reader->builder);
 }
 
 int64_t
 px_jfr_read_events(jfr_recording *recording, const jfr_chunk *chunk)
 {
-	bool is_from_profiler = is_async_profiler(chunk);
+	bool is_from_profiler = px_jfr_is_from_profiler(chunk);
 	jfr_run *run = join_run(recording, chunk, is_from_profiler);
 	event_reader reader = {chunk, recording->builder, .scratch = {{chunk->arena}, {chunk->arena}}};
 	int64_t count;
@@ -243,10 +309,7 @@ px_jfr_read_events(jfr_recording *recording, const jfr_chunk *chunk)
 		px_jfr_find_old_threads(&run->first_samples, chunk);
 	make_plans(&reader);
 	count = read_records(&reader);
-	px_jfr_settle_periods(&reader.sampling.periods, &run->legacy);
-	for (uint32_t i = 0; i < chunk->type_count; i++)
-		if (reader.plans[i])
-			px_jfr_read_queue(&reader.sampling, reader.plans[i]);
+	finish_samples(&reader);
 	px_jfr_add_allocation_samples(&run->first_samples, chunk, recording->builder);
 	px_jfr_replay_heap_calls(&recording->leaks,
 							 px_jfr_interval(&run->intervals, JFR_MALLOC_COUNTER));

@@ -2,10 +2,12 @@
 #ifndef PX_JFR_EVENTS_H
 #define PX_JFR_EVENTS_H
 
+#include "formats/jfr/exceptions.h"
 #include "formats/jfr/first_samples.h"
 #include "formats/jfr/intervals.h"
 #include "formats/jfr/label_file.h"
 #include "formats/jfr/leaks.h"
+#include "formats/jfr/pauses.h"
 #include "formats/jfr/periods.h"
 
 /* What the chunks of one writer share, for as long as each starts where the one before ended. */
@@ -17,6 +19,11 @@ typedef struct jfr_run
 	jfr_intervals intervals;
 	jfr_first_samples first_samples;
 	jfr_held_list traces;
+	jfr_held_list old_objects; /* of the latest dump */
+	jfr_pauses pauses;
+	jfr_exception_count exception_count;
+	uint32_t cpu_count;
+	bool has_cpu_loads;
 } jfr_run;
 
 /* What outlives a chunk. */

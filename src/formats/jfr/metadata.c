@@ -1,10 +1,12 @@
-/* The metadata record is a table of strings, then a tree: root > metadata > class > field. */
+/* The metadata record is a table of strings, then a tree: root > metadata > class > field >
+ * annotation. */
 #include "formats/jfr/metadata.h"
 
 #include "core/base/dict.h"
 #include "formats/jfr/encoding.h"
 
 #define MAX_ELEMENT_DEPTH 32
+#define MAX_UTC_OFFSET_MS (18 * 3600 * 1000)
 
 /* Interned first, so that a word's number in the dictionary is its number here. */
 typedef enum word
@@ -15,11 +17,17 @@ typedef enum word
 	WORD_ID,
 	WORD_CONSTANT_POOL,
 	WORD_DIMENSION,
+	WORD_ANNOTATION,
+	WORD_VALUE,
+	WORD_REGION,
+	WORD_GMT_OFFSET,
+	WORD_DST,
 	WORD_COUNT
 } word;
 
-static const char *const words[WORD_COUNT] = {"class", "field",		   "name",
-											  "id",	   "constantPool", "dimension"};
+static const char *const words[WORD_COUNT] = {"class",		  "field",	   "name",		 "id",
+											  "constantPool", "dimension", "annotation", "value",
+											  "region",		  "gmtOffset", "dst"};
 
 static const struct
 {
@@ -31,6 +39,14 @@ static const struct
 	{"char", JFR_VARINT, 0},  {"byte", JFR_BYTE, 8},	 {"boolean", JFR_BYTE, 0},
 	{"float", JFR_FLOAT, 0},  {"double", JFR_DOUBLE, 0}, {"java.lang.String", JFR_STRING, 0},
 };
+
+typedef struct jfr_annotation
+{
+	uint32_t type;
+	uint32_t field;
+	px_text class_id;
+	px_text value;
+} jfr_annotation;
 
 typedef struct parser
 {
@@ -113,7 +129,29 @@ add_field(parser *parse, jfr_type *type, const px_text *attributes)
 	};
 }
 
-/* "owner" is the type that the parent element declares, if it does. */
+/* Of the type's latest field. */
+static void
+add_annotation(jfr_chunk *chunk, const jfr_type *type, const px_text *attributes)
+{
+	chunk->annotations = px_reserve(chunk->arena, chunk->annotations, chunk->annotation_count + 1,
+									sizeof(jfr_annotation));
+	chunk->annotations[chunk->annotation_count++] = (jfr_annotation){
+		type->number, type->field_count - 1, attributes[WORD_CLASS], attributes[WORD_VALUE]};
+}
+
+static int32_t
+offset_ms(px_text text)
+{
+	bool is_negative = px_text_starts_with(text, PX_TEXT("-"));
+	uint64_t ms;
+
+	if (text.size == 0 || text.size > 20 ||
+		!px_text_to_number(px_text_from(text, is_negative), &ms) || ms > MAX_UTC_OFFSET_MS)
+		return 0;
+	return is_negative ? -(int32_t) ms : (int32_t) ms;
+}
+
+/* "owner" is the type that the parent element declares, or is a field of. */
 static void
 read_element(parser *parse, int depth, uint32_t owner)
 {
@@ -135,8 +173,16 @@ read_element(parser *parse, int depth, uint32_t owner)
 	}
 	if (name == WORD_CLASS && depth == 2)
 		declared = add_type(parse, attributes);
-	else if (name == WORD_FIELD && owner != PX_NONE)
+	else if (name == WORD_FIELD && depth == 3 && owner != PX_NONE)
+	{
 		add_field(parse, &parse->chunk->types[owner], attributes);
+		declared = owner;
+	}
+	else if (name == WORD_ANNOTATION && depth == 4 && owner != PX_NONE)
+		add_annotation(parse->chunk, &parse->chunk->types[owner], attributes);
+	else if (name == WORD_REGION)
+		parse->chunk->utc_offset_s =
+			(offset_ms(attributes[WORD_GMT_OFFSET]) + offset_ms(attributes[WORD_DST])) / 1000;
 	for (uint64_t left = jfr_read_varint(&parse->cursor); left > 0; left--)
 		read_element(parse, depth + 1, declared);
 }
@@ -175,6 +221,48 @@ px_jfr_read_metadata(jfr_chunk *chunk)
 	read_element(&parse, 0, PX_NONE);
 	for (uint32_t i = 0; i < chunk->type_count; i++)
 		link_fields(chunk, &chunk->types[i]);
+}
+
+static int32_t
+unit_ns_of(px_text unit, int32_t default_ns)
+{
+	if (px_text_is(unit, "TICKS"))
+		return 0;
+	if (px_text_is(unit, "SECONDS"))
+		return 1000000000;
+	if (px_text_is(unit, "MILLISECONDS"))
+		return 1000000;
+	return px_text_is(unit, "MICROSECONDS") ? 1000 : default_ns;
+}
+
+void
+px_jfr_annotate_fields(jfr_chunk *chunk)
+{
+	for (size_t i = 0; i < chunk->annotation_count; i++)
+	{
+		const jfr_annotation *annotation = &chunk->annotations[i];
+		jfr_field *field = &chunk->types[annotation->type].fields[annotation->field];
+		const jfr_type *class = NULL;
+		uint64_t id;
+
+		px_poll(chunk->arena->host);
+		if (annotation->class_id.size <= 20 && px_text_to_number(annotation->class_id, &id))
+			class = px_jfr_type(chunk, id);
+		if (class == NULL)
+			continue;
+		if (px_jfr_type_is(class, "jdk.jfr.Unsigned"))
+			field->is_unsigned = true;
+		else if (px_jfr_type_is(class, "jdk.jfr.Timespan"))
+		{
+			field->sense = JFR_TIMESPAN;
+			field->unit_ns = unit_ns_of(annotation->value, 1);
+		}
+		else if (px_jfr_type_is(class, "jdk.jfr.Timestamp"))
+		{
+			field->sense = JFR_TIMESTAMP;
+			field->unit_ns = unit_ns_of(annotation->value, 1000000);
+		}
+	}
 }
 
 const jfr_type *

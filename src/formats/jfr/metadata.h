@@ -15,6 +15,14 @@ typedef enum jfr_shape
 	JFR_STRUCT,
 } jfr_shape;
 
+/* What the annotations of a field say of its number. */
+typedef enum jfr_sense
+{
+	JFR_PLAIN,
+	JFR_TIMESPAN,
+	JFR_TIMESTAMP,
+} jfr_sense;
+
 typedef struct jfr_field
 {
 	px_text name;
@@ -22,6 +30,11 @@ typedef struct jfr_field
 	const struct jfr_type *type; /* NULL if the chunk does not declare it */
 	bool is_reference;			 /* an id in the type's constant pool */
 	bool is_array;
+
+	/* Set by px_jfr_annotate_fields. */
+	bool is_unsigned;
+	jfr_sense sense;
+	int32_t unit_ns; /* of a time; 0 for ticks */
 } jfr_field;
 
 typedef struct jfr_type
@@ -38,6 +51,7 @@ typedef struct jfr_type
 } jfr_type;
 
 extern void px_jfr_read_metadata(jfr_chunk *chunk);
+extern void px_jfr_annotate_fields(jfr_chunk *chunk);
 
 /* Each returns NULL if there is none. */
 extern const jfr_type *px_jfr_type(const jfr_chunk *chunk, uint64_t id);

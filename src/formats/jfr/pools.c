@@ -91,3 +91,11 @@ px_jfr_pool_has(const jfr_chunk *chunk, const char *type_name, const char *text)
 	}
 	return false;
 }
+
+/* A recording may hold only the frame types that it uses, and early versions declare no log. */
+bool
+px_jfr_is_from_profiler(const jfr_chunk *chunk)
+{
+	return px_jfr_type_named(chunk, "profiler.Log") ||
+		   px_jfr_pool_has(chunk, "jdk.types.FrameType", "Kernel");
+}

@@ -33,8 +33,10 @@ px_jfr_start_sampling(jfr_sampling *sampling, jfr_recording *recording, jfr_run 
 		.is_from_profiler = is_from_profiler,
 		.stacks = px_jfr_stacks_create(chunk, recording->builder, is_from_profiler),
 		.periods = {chunk},
+		.cpu_loads = {{chunk}},
 		.marks_wall_by_state = px_jfr_pool_has(chunk, "jdk.types.ThreadState", "STATE_DEFAULT"),
 	};
+	px_jfr_exceptions_init(&sampling->exceptions, chunk);
 	px_map_init(&sampling->is_wall_state, chunk->arena);
 }
 
@@ -53,6 +55,8 @@ px_jfr_plan_samples(jfr_sampling *sampling, jfr_plan *plan)
 	plan->outlet = px_jfr_outlet(sampling->recording->builder, meaning->event, meaning->unit);
 	if (meaning->role == JFR_TIMED_SAMPLE)
 		px_jfr_plan_timed_samples(sampling, plan);
+	if (meaning->role == JFR_ERROR || meaning->role == JFR_EXCEPTION)
+		plan->queue_limit = SIZE_MAX;
 	if (meaning->role == JFR_PARK)
 	{
 		plan->waits = plan->outlet;
@@ -240,6 +244,43 @@ hold_samples(const jfr_sampling *sampling, const jfr_plan *plan, const batch *ev
 	}
 }
 
+/* All the objects of one dump have its time. */
+static void
+hold_old_objects(jfr_held_list *latest, const batch *events, bool is_counted)
+{
+	for (uint32_t i = 0; i < events->count; i++)
+	{
+		jfr_held held = {events->samples[i]};
+		int64_t latest_us = latest->count > 0 ? latest->events[0].sample.time_us : INT64_MIN;
+
+		held.sample.samples = !is_counted;
+		if (held.sample.time_us > latest_us)
+			latest->count = 0;
+		if (held.sample.time_us >= latest_us)
+			jfr_hold(latest, 0, &held);
+	}
+}
+
+static void
+add_exceptions(jfr_sampling *sampling, jfr_plan *plan, batch *events, bool is_counted)
+{
+	const px_builder *builder = sampling->recording->builder;
+	uint32_t kept = 0;
+
+	for (uint32_t i = 0; i < events->count; i++)
+	{
+		const px_sample *sample = &events->samples[i];
+
+		if (plan->meaning->role == JFR_ERROR)
+			px_jfr_note_error(&sampling->exceptions, builder, sample);
+		else if (!px_jfr_note_exception(&sampling->exceptions, builder, sample))
+			continue;
+		events->samples[kept++] = *sample;
+	}
+	if (!is_counted)
+		px_jfr_add_sampled(&plan->outlet, events->samples, kept, 0);
+}
+
 static void
 decode_batch(jfr_sampling *sampling, jfr_plan *plan, batch *events)
 {
@@ -368,6 +409,10 @@ read_batch(jfr_sampling *sampling, jfr_plan *plan, batch *events, bool is_counte
 		hold_heap_calls(sampling, plan, events);
 	if (role == JFR_TRACE || role == JFR_ALLOCATION_SAMPLE)
 		hold_samples(sampling, plan, events, is_counted);
+	else if (role == JFR_OLD_OBJECT)
+		hold_old_objects(&sampling->run->old_objects, events, is_counted);
+	else if (role == JFR_ERROR || role == JFR_EXCEPTION)
+		add_exceptions(sampling, plan, events, is_counted);
 	else if (is_counted || role == JFR_FREE)
 		return;
 	else if (role == JFR_TIMED_SAMPLE)

@@ -4,12 +4,13 @@
  *
  * Records queue up by type and are read in batches, one step at a time for the whole batch.  The
  * branches then repeat, and the cache misses of neighbouring samples overlap.  Samples that have a
- * period stay in their queue until the chunk's settings are known.
+ * period, and exceptions, stay in their queue until the chunk's settings and counts are known.
  */
 #ifndef PX_JFR_SAMPLES_H
 #define PX_JFR_SAMPLES_H
 
 #include "formats/jfr/contexts.h"
+#include "formats/jfr/cpu_load.h"
 #include "formats/jfr/event_types.h"
 #include "formats/jfr/events.h"
 #include "formats/jfr/outlet.h"
@@ -24,6 +25,8 @@ typedef struct jfr_sampling
 	bool is_from_profiler;
 	jfr_stacks *stacks;
 	jfr_periods periods;
+	jfr_cpu_loads cpu_loads;
+	jfr_exceptions exceptions;
 	bool marks_wall_by_state;
 	px_map is_wall_state;
 	uint64_t *batch_fields;

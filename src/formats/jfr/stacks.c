@@ -290,7 +290,7 @@ static uint32_t
 leaf_frame(jfr_stacks *stacks, const jfr_site *site, const jfr_layout *event)
 {
 	uint64_t raw = jfr_raw(event, site->leaf);
-	uint32_t space = 2 * jfr_slot_space(site->leaf) + (site->leaf_kind == JFR_CLASS_LEAF);
+	uint32_t space = 2 * jfr_slot_space(site->leaf) + (site->leaf_kind != JFR_METHOD_LEAF);
 	uint32_t frame = px_map_get(&stacks->leaves, raw, space);
 	jfr_value leaf;
 
@@ -301,6 +301,8 @@ leaf_frame(jfr_stacks *stacks, const jfr_site *site, const jfr_layout *event)
 		frame = NO_LEAF;
 	else if (site->leaf_kind == JFR_CLASS_LEAF)
 		frame = class_frame(stacks, leaf);
+	else if (site->leaf_kind == JFR_OBJECT_LEAF)
+		frame = class_frame(stacks, px_jfr_member(stacks->chunk, leaf, "type"));
 	else
 		frame = method_frame(stacks, leaf, PX_FRAME_MANAGED);
 	return px_map_add(&stacks->leaves, raw, space, frame);

@@ -13,6 +13,7 @@ typedef enum jfr_leaf
 {
 	JFR_NO_LEAF,
 	JFR_CLASS_LEAF,
+	JFR_OBJECT_LEAF, /* the class of an object */
 	JFR_METHOD_LEAF,
 } jfr_leaf;
 

@@ -143,6 +143,8 @@ px_jfr_add_timed_sample(jfr_sampling *sampling, jfr_plan *plan, const jfr_layout
 	else
 		period_ns = px_jfr_period_ns(&sampling->periods, sampler, jfr_integer(event, plan->time));
 	series = series_for(sampling, plan, sampler, period_ns);
+	if (sampler == JFR_EXECUTION_SAMPLER && sampling->cpu_loads.meter.count > 0)
+		px_jfr_note_recorded(&sampling->cpu_loads.meter, sample->time_us, period_ns);
 	if (sample->samples > 1)
 		span = span_us(sampling->chunk, plan, event, sample, period_ns);
 	if (span > 0)

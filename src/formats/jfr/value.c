@@ -10,8 +10,8 @@
 static void skip_field(const jfr_chunk *chunk, px_cursor *cursor, const jfr_field *field,
 					   int depth);
 
-static uint64_t
-read_number(px_cursor *cursor, jfr_shape shape)
+uint64_t
+px_jfr_read_number(px_cursor *cursor, jfr_shape shape)
 {
 	if (shape == JFR_VARINT)
 		return jfr_read_varint(cursor);
@@ -22,7 +22,7 @@ static void
 skip_value(const jfr_chunk *chunk, px_cursor *cursor, const jfr_type *type, int depth)
 {
 	if (type->shape < JFR_STRING)
-		read_number(cursor, type->shape);
+		px_jfr_read_number(cursor, type->shape);
 	else if (type->shape == JFR_STRING)
 		px_jfr_skip_string(cursor);
 	else
@@ -66,6 +66,12 @@ px_jfr_skip_value(const jfr_chunk *chunk, px_cursor *cursor, const jfr_type *typ
 	skip_value(chunk, cursor, type, 0);
 }
 
+void
+px_jfr_skip_field(const jfr_chunk *chunk, px_cursor *cursor, const jfr_field *field)
+{
+	skip_field(chunk, cursor, field, 0);
+}
+
 jfr_slot
 px_jfr_field_slot(jfr_layout *layout, const jfr_field *field)
 {
@@ -105,7 +111,7 @@ px_jfr_read_mixed_fields(const jfr_chunk *chunk, px_cursor cursor, jfr_layout la
 		if (field->is_reference && !field->is_array)
 			layout.raw[1 + i] = jfr_read_varint(&cursor);
 		else if (jfr_is_number(field))
-			layout.raw[1 + i] = read_number(&cursor, field->type->shape);
+			layout.raw[1 + i] = px_jfr_read_number(&cursor, field->type->shape);
 		else
 		{
 			layout.raw[1 + i] = jfr_offset_of(chunk, &cursor);
@@ -136,10 +142,8 @@ px_jfr_slot_value(const jfr_chunk *chunk, const jfr_layout *layout, jfr_slot slo
 }
 
 double
-px_jfr_slot_real(const jfr_layout *layout, jfr_slot slot)
+px_jfr_real_of_bits(uint64_t bits, jfr_shape shape)
 {
-	jfr_shape shape = slot.field ? slot.field->type->shape : JFR_VARINT;
-	uint64_t bits = jfr_raw(layout, slot);
 	float single;
 	double real;
 
@@ -147,7 +151,14 @@ px_jfr_slot_real(const jfr_layout *layout, jfr_slot slot)
 		return *(float *) memcpy(&single, &(uint32_t){bits}, sizeof(single));
 	if (shape == JFR_DOUBLE)
 		return *(double *) memcpy(&real, &bits, sizeof(real));
-	return (double) jfr_integer(layout, slot);
+	return (double) (int64_t) bits;
+}
+
+double
+px_jfr_slot_real(const jfr_layout *layout, jfr_slot slot)
+{
+	return px_jfr_real_of_bits(jfr_integer(layout, slot),
+							   slot.field ? slot.field->type->shape : JFR_VARINT);
 }
 
 PX_INLINE px_cursor
@@ -211,7 +222,13 @@ px_jfr_number(const jfr_chunk *chunk, jfr_value value)
 
 	if (value.type == NULL || value.array || value.type->shape >= JFR_STRING)
 		return 0;
-	return read_number(&cursor, value.type->shape);
+	return px_jfr_read_number(&cursor, value.type->shape);
+}
+
+double
+px_jfr_real(const jfr_chunk *chunk, jfr_value value)
+{
+	return value.type ? px_jfr_real_of_bits(px_jfr_number(chunk, value), value.type->shape) : 0;
 }
 
 px_text

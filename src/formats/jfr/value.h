@@ -40,6 +40,11 @@ typedef struct jfr_layout
 } jfr_layout;
 
 extern void px_jfr_skip_value(const jfr_chunk *chunk, px_cursor *cursor, const jfr_type *type);
+extern void px_jfr_skip_field(const jfr_chunk *chunk, px_cursor *cursor, const jfr_field *field);
+
+/* A number of this shape, as its bits; and those bits of a float or a double, as its value. */
+extern uint64_t px_jfr_read_number(px_cursor *cursor, jfr_shape shape);
+extern double px_jfr_real_of_bits(uint64_t bits, jfr_shape shape);
 
 extern jfr_slot px_jfr_field_slot(jfr_layout *layout, const jfr_field *field);
 extern jfr_slot px_jfr_slot(jfr_layout *layout, const char *name);
@@ -60,6 +65,7 @@ extern jfr_value px_jfr_member(const jfr_chunk *chunk, jfr_value value, const ch
 /* The pool id in a member that is a reference; 0 for any other. */
 extern uint64_t px_jfr_member_id(const jfr_chunk *chunk, jfr_value value, const char *name);
 extern uint64_t px_jfr_number(const jfr_chunk *chunk, jfr_value value);
+extern double px_jfr_real(const jfr_chunk *chunk, jfr_value value);
 extern double px_jfr_slot_real(const jfr_layout *layout, jfr_slot slot);
 
 /* Of a string, or of a type that wraps one as Symbol does.  May replace what "scratch" held. */

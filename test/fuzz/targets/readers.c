@@ -3,6 +3,7 @@
  * valid stored value, and the same one whatever the hash seed and the state of fresh memory.
  */
 #include "formats/demangle.h"
+#include "formats/jfr/listing.h"
 #include "formats/parse.h"
 #include "formats/unwrap.h"
 #include "fuzz.h"
@@ -70,13 +71,68 @@ check_reader(fuzz_case *run, px_bytes recording, px_parse_options options)
 	fuzz_end(&again);
 }
 
+static bool
+wants_any(void *count, int64_t started_us)
+{
+	return true;
+}
+
+/* The tokens must be one object, with a key before each member, as jsonb trusts them to be. */
+static void
+check_event(void *count, const px_jfr_event *event)
+{
+	const jfr_fields *fields = event->fields;
+	bool is_object[2 * JFR_MAX_FIELD_DEPTH + 2] = {false};
+	size_t depth = 0;
+
+	for (uint32_t i = 0; i < event->depth; i++)
+		assert_true(px_utf8_is_valid(event->stack[i]));
+	for (const jfr_token *token = fields->tokens; token < fields->tokens + fields->count; token++)
+	{
+		bool follows_key = depth > 0 && token[-1].type == JFR_TOKEN_KEY;
+		bool is_end = token->type == JFR_TOKEN_OBJECT_END || token->type == JFR_TOKEN_ARRAY_END;
+
+		assert_int_equal(depth == 0, token == fields->tokens);
+		assert_int_equal(token->type == JFR_TOKEN_KEY || token->type == JFR_TOKEN_OBJECT_END,
+						 is_object[depth] && !follows_key);
+		if (token->type == JFR_TOKEN_KEY || token->type == JFR_TOKEN_STRING)
+			assert_true(px_utf8_is_valid(jfr_token_text(fields, token)));
+		if (token->type == JFR_TOKEN_OBJECT || token->type == JFR_TOKEN_ARRAY)
+			is_object[++depth] = token->type == JFR_TOKEN_OBJECT;
+		depth -= is_end;
+	}
+	assert_int_equal(depth, 0);
+	++*(int64_t *) count;
+}
+
+static void
+list_one_type(fuzz_case *run, px_bytes recording)
+{
+	uint32_t count;
+	const px_jfr_type_count *types = px_jfr_count_types(&run->test->arena, recording, true, &count);
+	const px_jfr_type_count *type;
+	int64_t visited = 0;
+
+	if (count == 0)
+		return;
+	type = &types[test_random_below(&run->choices, count)];
+	px_jfr_visit_events(&run->test->arena, recording,
+						&(px_jfr_visitor){type->name, wants_any, check_event, &visited});
+
+	/* Its name may also be the end of another's. */
+	assert_true(visited >= type->events);
+}
+
 void
 fuzz_jfr(fuzz_case *run)
 {
 	px_bytes labels = run->input;
 	px_bytes recording = test_exact_copy(run->test, fuzz_take_until(&labels, FUZZ_LABELS_MARK));
 
-	check_reader(run, recording, (px_parse_options){&PX_TEXT("jfr"), .jfr_labels = labels});
+	if (!fuzz_one_in(run, 3))
+		check_reader(run, recording, (px_parse_options){&PX_TEXT("jfr"), .jfr_labels = labels});
+	else if (test_fails(run->test, list_one_type(run, recording)) && !fuzz_met_limit(run->test))
+		assert_true(run->test->code == PX_MALFORMED || run->test->code == PX_UNSUPPORTED);
 }
 
 void

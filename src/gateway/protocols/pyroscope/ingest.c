@@ -121,6 +121,18 @@ unless_zero(px_job *job, int64_t value)
 	return value == 0 ? (px_parameter){0} : px_integer_parameter(job, value);
 }
 
+static const char *
+keeps_original(px_request *request)
+{
+	const char *answer = px_argument(request, "keep_original");
+
+	if (answer == NULL || strcmp(answer, "false") == 0 || strcmp(answer, "0") == 0)
+		return "false";
+	if (strcmp(answer, "true") != 0 && strcmp(answer, "1") != 0)
+		px_refuse(&request->job, PX_BAD_REQUEST, "keep_original must be true or false");
+	return "true";
+}
+
 static void
 store(px_request *request, const upload *recording, px_text app, const px_count_type *type)
 {
@@ -134,7 +146,7 @@ store(px_request *request, const upload *recording, px_text app, const px_count_
 		" jfr_labels => $6, event => $7, unit => $8, period_ns => $9,"
 		" started_at => 'epoch'::timestamptz + $10::bigint * interval '1 microsecond',"
 		" duration => $11::bigint * interval '1 microsecond', upload_id => $12,"
-		" file_name => $13)",
+		" file_name => $13, keep_original => $14)",
 		{
 			{.bytes = recording->data},
 			sender.service,
@@ -149,6 +161,7 @@ store(px_request *request, const upload *recording, px_text app, const px_count_
 			unless_zero(job, span.duration_us),
 			{span.wrong_start},
 			{file_name ? file_name : recording->file_name},
+			{keeps_original(request)},
 		},
 	};
 
