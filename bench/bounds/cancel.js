@@ -175,6 +175,15 @@ async function heapDump(db) {
 }
 
 /** @param {Client} db */
+async function jfrRows(db) {
+  await store(db, recording("goland"));
+  await judgeCancelling(db, "goland's events", [
+    ["jfr_types", "SELECT count(*) FROM goland, profilex.jfr_types(data)"],
+    ["jfr_events", "SELECT count(*) FROM goland, profilex.jfr_events(data, 'ExecutionSample')"],
+  ]);
+}
+
+/** @param {Client} db */
 async function fleet(db) {
   await storeFleet(db, unpackFleet());
   await db.query("CREATE TABLE merged_fleet AS SELECT profilex.merge(p) AS p FROM fleet");
@@ -207,6 +216,7 @@ async function manyRows(db) {
 export const benchmarks = {
   "cancel-recordings": recordings,
   "cancel-texts": texts,
+  "cancel-jfr-rows": jfrRows,
   "cancel-heap": heapDump,
   "cancel-fleet": fleet,
   "cancel-rows": manyRows,

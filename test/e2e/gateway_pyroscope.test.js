@@ -362,3 +362,15 @@ test("a bad Push gets a Connect error, and stores none of its profiles", async (
   }
   assert.deepEqual(await stored("half", "1"), []);
 });
+
+test("keep_original keeps the file, whose every event can then be read", async () => {
+  await upload({ name: "kept", keep_original: "true" }, { body: jfr });
+  await upload({ name: "unkept" }, { body: jfr });
+  const loads = `SELECT count(*)::int FROM profilex.profiles, profilex.jfr_events(original, 'CPULoad')
+    WHERE service = $1`;
+  assert.equal(await store.value(loads, ["kept"]), 3);
+  assert.equal(await store.value(loads, ["unkept"]), 0);
+
+  const path = ingestPath({ name: "kept", keep_original: "perhaps" });
+  assert.equal((await gateway.request(path, { token: gateway.agentToken, body: jfr })).status, 400);
+});

@@ -5,6 +5,7 @@ import java.lang.management.ManagementFactory;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
+import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Random;
@@ -68,12 +69,15 @@ public class KnownStalls {
     /** The JDK's old sampler sees nothing of native code. */
     static void compressForEver() {
         byte[] noise = new byte[1 << 16];
-        byte[] out = new byte[1 << 17];
         new Random(1).nextBytes(noise);
+
+        // Arrays would be pinned, and System.gc() does nothing while one is.
+        ByteBuffer in = ByteBuffer.allocateDirect(noise.length).put(noise);
+        ByteBuffer out = ByteBuffer.allocateDirect(2 * noise.length);
         for (Deflater deflater = new Deflater(); ; deflater.reset()) {
-            deflater.setInput(noise);
+            deflater.setInput(in.clear());
             deflater.finish();
-            deflater.deflate(out);
+            deflater.deflate(out.clear());
         }
     }
 

@@ -2,6 +2,7 @@
 use strict;
 use warnings FATAL => 'all';
 
+use Cwd qw(abs_path);
 use IPC::Run;
 use PostgreSQL::Test::Utils;
 use ProfilexTest qw(start_node bytea_of profile_of);
@@ -14,7 +15,7 @@ eval { IPC::Run::run([qw(javac -version)], '>&', \$version) } or $version = '';
 plan skip_all => "no JDK $OLDEST_JDK or later on the PATH"
   if (($version =~ /javac (\d+)/)[0] // 0) < $OLDEST_JDK;
 
-my $folder = PostgreSQL::Test::Utils::tempdir();
+my $folder = abs_path(PostgreSQL::Test::Utils::tempdir());
 my $printed;
 
 # A TLAB of a fixed size keeps the error of sampling small, however busy the machine is.

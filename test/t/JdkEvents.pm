@@ -7,6 +7,7 @@ use strict;
 use warnings FATAL => 'all';
 
 use Carp qw(croak);
+use Cwd qw(abs_path);
 use Exporter qw(import);
 use IO::Uncompress::AnyUncompress qw(anyuncompress);
 use IPC::Run;
@@ -19,7 +20,11 @@ our @EXPORT_OK = qw(find_jfr_tool compare_with_jdk);
 my $HEADER_SIZE = 68;
 my $ROWS_OF_A_TYPE = 300;
 my $SMALL_FILE_SIZE = 1_200_000;
-my $folder = PostgreSQL::Test::Utils::tempdir();
+
+# The JDK reads the JVM's modified UTF-8 as plain UTF-8, and so loses the characters above U+FFFF.
+my $GARBLED = q{'[\uFFFD-\U0010FFFF]+'};
+
+my $folder = abs_path(PostgreSQL::Test::Utils::tempdir());
 
 # The newest that is installed.
 sub find_jfr_tool
@@ -169,20 +174,18 @@ sub compare_with_jdk
 	$file = bytea_of("$folder/sample.jfr");
 	is( $node->safe_psql(
 			'postgres', qq{$quiet
-			WITH ours AS (
-				SELECT type, e.fields, stack IS NOT NULL AS has_stack, started_at, duration, thread_name
-				FROM $file data, profilex.jfr_types(data), profilex.jfr_events(data, type) e),
+			WITH listed AS (
+				SELECT type, e.* FROM $file data, profilex.jfr_types(data), profilex.jfr_events(data, type) e),
+			ours AS (SELECT type, regexp_replace(fields::text, $GARBLED, '?', 'g'), stack IS NOT NULL FROM listed),
 			theirs AS (
-				SELECT event ->> 'type', (event -> 'values') - 'stackTrace',
+				SELECT event ->> 'type', regexp_replace(((event -> 'values') - 'stackTrace')::text, $GARBLED, '?', 'g'),
 					event #> '{values,stackTrace,frames,0}' IS NOT NULL
 				FROM printed)
-			(SELECT 'only ours', * FROM (SELECT type, fields, has_stack FROM ours EXCEPT ALL TABLE theirs) d
-				ORDER BY 2, 3 LIMIT 1)
+			(SELECT 'only ours', * FROM (TABLE ours EXCEPT ALL TABLE theirs) d ORDER BY 2, 3 LIMIT 1)
 			UNION ALL
-			(SELECT 'only theirs', * FROM (TABLE theirs EXCEPT ALL SELECT type, fields, has_stack FROM ours) d
-				ORDER BY 2, 3 LIMIT 1)
+			(SELECT 'only theirs', * FROM (TABLE theirs EXCEPT ALL TABLE ours) d ORDER BY 2, 3 LIMIT 1)
 			UNION ALL
-			(SELECT 'columns', type, fields, NULL FROM ours
+			(SELECT 'columns', type, fields::text, NULL FROM listed
 			WHERE abs(extract(epoch FROM started_at - (fields ->> 'startTime')::timestamptz)) > 1e-6
 				OR abs(extract(epoch FROM duration - (fields ->> 'duration')::interval)) > 1e-6
 				OR thread_name <> nullif(fields #>> '{eventThread,javaName}', '')

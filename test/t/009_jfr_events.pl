@@ -32,8 +32,8 @@ is( sql(qq{
 	'2',
 	'during takes its lower bound and not its upper');
 is(sql("SELECT count(*) FROM profilex.jfr_events($data, 'PULoad')"), '0', 'a type that is not there has no rows');
-is( sql("SELECT fields FROM profilex.jfr_types($data) WHERE type = 'jdk.ExceptionStatistics'"),
-	'{"startTime": "timestamp", "throwables": "long"}',
+is( sql("SELECT fields FROM profilex.jfr_types($data) WHERE type = 'jdk.PhysicalMemory'"),
+	'{"usedSize": "long", "startTime": "timestamp", "totalSize": "long"}',
 	'a type lists its fields');
 like(
 	($node->psql('postgres', q{SELECT profilex.jfr_types('a;b 1')}))[2],
@@ -48,7 +48,7 @@ like(
 	'and events, in order of time');
 like(
 	profilex('jfr', $jdk, qw(JavaMonitorEnter --csv))->{out},
-	qr/\Astarted_at,duration_us,thread_name,address,monitorClass,previousOwner,stack\n.*,java\.lang\.Thread\.run;/,
+	qr/\Astarted_at,duration_us,thread_name,address,monitorClass,previousOwner,stack\n.*,1724,order-1,\d+,\[I,.*"java\.lang\.Thread\.run;/,
 	'as CSV');
 is_deeply(
 	[ map { $_->{fields}{jvmUser} } @{ decode_json(profilex('jfr', $jdk, qw(jdk.CPULoad --json))->{out}) } ],
