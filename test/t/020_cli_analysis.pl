@@ -46,6 +46,10 @@ EXECUTION_SAMPLE               cpu      2,097  2,097 samples           1     3.3
 LOCK                           lock       199         17.0 s           1     3.3 s
 OBJECT_ALLOCATION_IN_NEW_TLAB  alloc    2,386       781.2 MB           1     3.3 s
 WALL_CLOCK_SAMPLE              wall     4,587  4,587 samples           1     3.3 s
+
+Other JFR types, which "profilex jfr FILE TYPE" prints:
+  jdk.ActiveRecording jdk.ActiveSetting jdk.CPUInformation jdk.CPULoad jdk.GCHeapSummary
+  jdk.InitialSystemProperty jdk.JVMInformation jdk.NativeLibrary jdk.OSInformation
 END
 is(output_of('events', '--csv', $async, $async), <<'END', 'files merge, and CSV is exact');
 event,kind,unit,samples,weight,recordings,duration_us

@@ -51,8 +51,10 @@ sub run_tool
 	IPC::Run::run(
 		[ $tool, qw(-J-XX:TieredStopAtLevel=1 -J-XX:+UseSerialGC), @arguments, "$folder/chunk.jfr" ],
 		'>', \$printed, '2>', \$errors)
-	  or croak "jfr @arguments: $errors";
-	return $printed;
+	  and return $printed;
+	croak "jfr @arguments: $errors" if $errors !~ /must contain at least one element/;
+	diag('the JDK cannot print a chunk that has an empty pool');
+	return;
 }
 
 sub write_bytes
@@ -142,7 +144,7 @@ sub compare_with_jdk
 		my $shown = length $bytes > $SMALL_FILE_SIZE ? thinned($chunk) : $chunk;
 		my $json = run_tool($tool, $shown, qw(print --json --stack-depth 1));
 
-		if ($shown eq $chunk)
+		if (defined $json && $shown eq $chunk)
 		{
 			$counts{$_}++ for $json =~ /^ {6}"type": "(.*)",/mg;
 		}
@@ -152,6 +154,7 @@ sub compare_with_jdk
 
 			$counts{$1} += $2 while $summary =~ /^ (\S+) +([1-9]\d*) +\d+$/mg;
 		}
+		next if !defined $json;
 		$sample .= $shown;
 		write_bytes("$folder/printed.json", storable($json) =~ s/^ +//mgr);
 		$node->safe_psql(
@@ -159,7 +162,6 @@ sub compare_with_jdk
 				pg_read_file(" . quote_literal("$folder/printed.json") . ")::jsonb #> '{recording,events}')");
 	}
 	delete @counts{qw(jdk.CheckPoint jdk.Checkpoint jdk.Metadata)};
-	write_bytes("$folder/sample.jfr", $sample);
 
 	my $file = bytea_of($path);
 	my $quiet = 'SET client_min_messages = error;';
@@ -171,21 +173,23 @@ sub compare_with_jdk
 		join("\n", map { "$_|$counts{$_}|$counts{$_}" } sort keys %counts),
 		"$name: counts");
 
+	return if !defined $sample;
+	write_bytes("$folder/sample.jfr", $sample);
 	$file = bytea_of("$folder/sample.jfr");
 	is( $node->safe_psql(
 			'postgres', qq{$quiet
 			WITH listed AS (
 				SELECT type, e.* FROM $file data, profilex.jfr_types(data), profilex.jfr_events(data, type) e),
-			ours AS (SELECT type, regexp_replace(fields::text, $GARBLED, '?', 'g'), stack IS NOT NULL FROM listed),
+			ours AS (SELECT type, regexp_replace(fields::text, $GARBLED, '?', 'g')::jsonb, stack IS NOT NULL FROM listed),
 			theirs AS (
-				SELECT event ->> 'type', regexp_replace(((event -> 'values') - 'stackTrace')::text, $GARBLED, '?', 'g'),
+				SELECT event ->> 'type', regexp_replace(((event -> 'values') - 'stackTrace')::text, $GARBLED, '?', 'g')::jsonb,
 					event #> '{values,stackTrace,frames,0}' IS NOT NULL
 				FROM printed)
 			(SELECT 'only ours', * FROM (TABLE ours EXCEPT ALL TABLE theirs) d ORDER BY 2, 3 LIMIT 1)
 			UNION ALL
 			(SELECT 'only theirs', * FROM (TABLE theirs EXCEPT ALL TABLE ours) d ORDER BY 2, 3 LIMIT 1)
 			UNION ALL
-			(SELECT 'columns', type, fields::text, NULL FROM listed
+			(SELECT 'columns', type, fields, NULL FROM listed
 			WHERE abs(extract(epoch FROM started_at - (fields ->> 'startTime')::timestamptz)) > 1e-6
 				OR abs(extract(epoch FROM duration - (fields ->> 'duration')::interval)) > 1e-6
 				OR thread_name <> nullif(fields #>> '{eventThread,javaName}', '')

@@ -84,10 +84,10 @@ static const jfr_event_type event_types[] = {
 /* clang-format on */
 
 const jfr_event_type *
-px_jfr_event_type(const jfr_type *type)
+px_jfr_event_type(const jfr_type *type, bool is_from_profiler)
 {
 	for (size_t i = 0; type->shape == JFR_STRUCT && i < px_lengthof(event_types); i++)
 		if (px_jfr_type_is(type, event_types[i].type_name))
-			return &event_types[i];
+			return is_from_profiler && event_types[i].role == JFR_CPU_LOAD ? NULL : &event_types[i];
 	return NULL;
 }

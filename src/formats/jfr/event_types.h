@@ -57,7 +57,7 @@ typedef struct jfr_event_type
 	jfr_counter counter;
 } jfr_event_type;
 
-/* NULL for a type that is not read. */
-extern const jfr_event_type *px_jfr_event_type(const jfr_type *type);
+/* NULL for a type that is not read.  async-profiler samples every thread, so its load is not. */
+extern const jfr_event_type *px_jfr_event_type(const jfr_type *type, bool is_from_profiler);
 
 #endif

@@ -36,7 +36,7 @@ make_plans(event_reader *reader)
 	for (uint32_t i = 0; i < chunk->type_count; i++)
 	{
 		const jfr_type *type = &chunk->types[i];
-		const jfr_event_type *meaning = px_jfr_event_type(type);
+		const jfr_event_type *meaning = px_jfr_event_type(type, reader->sampling.is_from_profiler);
 		jfr_plan *plan;
 
 		px_poll(chunk->arena->host);

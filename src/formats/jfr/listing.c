@@ -83,9 +83,9 @@ describe_field(px_arena *arena, const jfr_field *field)
 }
 
 static void
-count_type(census *all, const jfr_type *type, int64_t events)
+count_type(census *all, const jfr_type *type, int64_t events, bool is_from_profiler)
 {
-	const jfr_event_type *meaning = px_jfr_event_type(type);
+	const jfr_event_type *meaning = px_jfr_event_type(type, is_from_profiler);
 	uint32_t fresh = all->names.strings.count;
 	uint32_t number = px_dict_add(&all->names, type->name);
 	px_jfr_type_count *entry;
@@ -116,9 +116,12 @@ count_chunk(census *all, jfr_chunk *chunk)
 {
 	px_cursor records = jfr_cursor_at(chunk, JFR_HEADER_SIZE);
 	int64_t *counts;
+	bool is_from_profiler;
 
 	px_jfr_read_metadata(chunk);
 	px_jfr_annotate_fields(chunk);
+	px_jfr_index_pools(chunk);
+	is_from_profiler = px_jfr_is_from_profiler(chunk);
 	counts = px_alloc_zeroed(chunk->arena, chunk->type_count, sizeof(int64_t));
 	while (px_left(&records) > 0)
 	{
@@ -130,7 +133,7 @@ count_chunk(census *all, jfr_chunk *chunk)
 	}
 	for (uint32_t i = 0; i < chunk->type_count; i++)
 		if (counts[i] > 0)
-			count_type(all, &chunk->types[i], counts[i]);
+			count_type(all, &chunk->types[i], counts[i], is_from_profiler);
 }
 
 px_jfr_type_count *
