@@ -149,6 +149,22 @@ subtest 'waiting' => sub {
 		service => 'shop');
 };
 
+subtest 'a JVM' => sub {
+	my $recipe = 'Inside a JVM';
+	my @jvm = (service => 'jvm');
+
+	$recipes->ingest(fixture('jdk17-orders.jfr.gz'), 'jvm', instance => 'till', keep_original => 'true');
+	$recipes->ingest(fixture('jdk17-profile.jfr.gz'), 'jvm', instance => 'shop');
+	$recipes->sql(q{CREATE TABLE orders (id, customer) AS VALUES (1, 'Ann'), (2, 'Bo'), (3, 'Ann')});
+
+	$recipes->gives('pauses', "till|{SerialOld,System.gc()}|142\nshop|{G1Full,System.gc()}|13",
+		$recipe, 'SELECT instance, collector_and_cause, round(ms) FROM recipe LIMIT 2', @jvm);
+	$recipes->gives('I/O', 'localhost|6', "$recipe 2", 'SELECT peer, calls FROM recipe', @jvm);
+	$recipes->gives('exceptions', 'java.lang.NumberFormatException|60',
+		"$recipe 3", 'SELECT class, thrown FROM recipe LIMIT 1', @jvm);
+	$recipes->gives('orders', "Ann|2\nBo|1", "$recipe 4", 'SELECT customer, orders FROM recipe ORDER BY 1', @jvm);
+};
+
 subtest 'a stall' => sub {
 	my $stall = '[2025-03-01 10:00:01.5, 2025-03-01 10:00:01.8)';
 	my $profile = q{(SELECT profile FROM profilex.profiles WHERE service = 'shop')};
