@@ -27,6 +27,13 @@ px_recording_series(px_builder *builder, px_text event, px_text unit, int64_t pe
 	return px_builder_series(builder, &series);
 }
 
+bool
+px_is_unsampled_time(const px_series *series)
+{
+	return series->role == PX_FOR_KIND_ONLY && px_text_is(series->event, "EXECUTION_SAMPLE") &&
+		   px_text_is(series->unit, "nanoseconds");
+}
+
 /* What a reader has moved to another kind, such as the parks that only wait, joins rank 1 there. */
 static px_claim
 claim_of(const px_series *series)
@@ -82,6 +89,22 @@ px_count_recording(px_recording_count *count, px_series *series, int64_t duratio
 	series->kind_duration_us = by_kind ? duration_us : 0;
 }
 
+/* After the samples beside it, so that a measure which leaves it out still has the recording. */
+static void
+count_unsampled_time_later(const px_builder *builder, uint32_t *order)
+{
+	for (uint32_t i = 0; i + 1 < builder->state_count; i++)
+	{
+		uint32_t series = order[i];
+
+		if (px_is_unsampled_time(&builder->states[series].series))
+		{
+			order[i] = order[i + 1];
+			order[i + 1] = series;
+		}
+	}
+}
+
 void
 px_recording_finish(px_builder *builder, int64_t duration_us)
 {
@@ -89,6 +112,7 @@ px_recording_finish(px_builder *builder, int64_t duration_us)
 	px_recording_count count = {0};
 
 	settle_kinds(builder, order);
+	count_unsampled_time_later(builder, order);
 	for (uint32_t i = 0; i < builder->state_count; i++)
 	{
 		px_series *series = &builder->states[order[i]].series;

@@ -17,6 +17,12 @@ extern px_series px_describe_event(px_text event, px_text unit, int64_t period_n
 extern uint32_t px_recording_series(px_builder *builder, px_text event, px_text unit,
 									int64_t period_ns, bool is_only_event);
 
+/*
+ * What a JDK's process spent on the CPU beyond its samples.  It is part of the kind cpu only where
+ * that is measured as time, and it has no say in whether it is.
+ */
+extern bool px_is_unsampled_time(const px_series *series);
+
 /* The names and kinds in which one recording has been counted. */
 typedef struct px_recording_count
 {

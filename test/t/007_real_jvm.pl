@@ -5,7 +5,7 @@ use warnings FATAL => 'all';
 use Cwd qw(abs_path);
 use IPC::Run;
 use PostgreSQL::Test::Utils;
-use ProfilexTest qw(start_node bytea_of profile_of);
+use ProfilexTest qw(start_node fixture bytea_of profile_of);
 use Test::More;
 
 my $OLDEST_JDK = 17;
@@ -123,6 +123,20 @@ is( sql(qq{
 		FROM $profile p}),
 	't|t',
 	'its samples are those that were taken');
+
+$node->safe_psql('postgres', 'SELECT profilex.ingest(' . bytea_of(fixture('jdk17-profile.jfr.gz')) . q{, 'sampled')});
+is( sql(qq{SELECT weight, unit, recordings FROM profilex.select_series('{service_name="sampled"}', NULL, '1 day', 'cpu', $_->[0])}),
+	$_->[1], "the recording counts once in the measure $_->[0]")
+  for [ 'NULL', '201|samples|1' ], [ q{'nanoseconds'}, '6072406948|nanoseconds|1' ];
+
+# The same samples, beside twice the time that was not sampled.
+is( sql(qq{
+		SELECT string_agg(code_signature, ' ' ORDER BY code_signature)
+		FROM ${\ profile_of(fixture('jdk17-profile.jfr.gz'))} p,
+			profilex.merge(profilex.ignore(p, '[not sampled]'), profilex.scale(profilex.focus(p, '[not sampled]'), 2)) dearer,
+			profilex.regressions(array_fill(p, '{5}'), array_fill(dearer, '{5}'), per => 'recording')}),
+	'[not sampled] all',
+	'the gate sees a rise in what was not sampled');
 
 is( sql(qq{
 		SELECT thread_name, stack[cardinality(stack)], duration IS NOT NULL, fields #>> '{handler,name}',

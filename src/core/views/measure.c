@@ -1,6 +1,8 @@
 /* Units, periods, and the default measure. */
 #include "core/views/measure.h"
 
+#include "core/recording.h"
+
 /* What the selected series of some sides have in common. */
 typedef struct likeness
 {
@@ -23,13 +25,6 @@ units_are_alike(const px_series *a, const px_series *b)
 		return true;
 	return px_text_equal(px_whole_unit(a->unit), px_whole_unit(b->unit)) &&
 		   px_event_is_perf_cycles(a->event) == px_event_is_perf_cycles(b->event);
-}
-
-bool
-px_is_unsampled_time(const px_series *series)
-{
-	return series->role == PX_FOR_KIND_ONLY && px_text_is(series->event, "EXECUTION_SAMPLE") &&
-		   px_text_is(series->unit, "nanoseconds");
 }
 
 static void

@@ -14,12 +14,6 @@ typedef struct px_side_list
 	px_selection *end;
 } px_side_list;
 
-/*
- * What a JDK's process spent on the CPU beyond its samples.  It is part of the kind cpu only where
- * that is measured as time, and it has no say in whether it is.
- */
-extern bool px_is_unsampled_time(const px_series *series);
-
 /* Whether the default measure can add its series. */
 extern bool px_can_add(px_selection *selection);
 

@@ -18,7 +18,7 @@
 
 #include <math.h>
 
-#include "core/views/measure.h"
+#include "core/recording.h"
 #include "core/base/sort.h"
 
 /* An empty result is an error unless a new function as dear as all the rest would have been found.

@@ -1,6 +1,7 @@
 /* Resolving event names and kinds, and what their recordings add up to. */
 #include "core/views/selection.h"
 
+#include "core/recording.h"
 #include "core/views/measure.h"
 
 #define MAX_HINTED_EVENTS 32

@@ -172,7 +172,6 @@ put_object(jfr_fields *fields, px_cursor *cursor, const jfr_type *type, const jf
 	put_token(fields, (jfr_token){JFR_TOKEN_OBJECT_END});
 }
 
-/* A type of one field, such as Symbol, stands for that field. */
 static void
 put_value(jfr_fields *fields, px_cursor *cursor, const jfr_type *type, const jfr_field *field)
 {
@@ -181,7 +180,7 @@ put_value(jfr_fields *fields, px_cursor *cursor, const jfr_type *type, const jfr
 		put_number(fields, px_jfr_read_number(cursor, type->shape), type, field);
 	else if (type->shape == JFR_STRING)
 		put_string(fields, cursor, type, field);
-	else if (type->field_count == 1)
+	else if (type->is_simple)
 		put_field(fields, cursor, &type->fields[0]);
 	else
 		put_object(fields, cursor, type, NULL);

@@ -71,7 +71,7 @@ describe_field(px_arena *arena, const jfr_field *field)
 	const jfr_type *type = field->type;
 	px_buffer text = {arena};
 
-	if (type && type->field_count == 1 && !type->fields[0].is_array)
+	if (type && type->is_simple && !type->fields[0].is_array)
 		type = type->fields[0].type;
 	if (field->sense != JFR_PLAIN)
 		px_put_text(&text, px_text_of(field->sense == JFR_TIMESPAN ? "timespan" : "timestamp"));

@@ -22,12 +22,13 @@ typedef enum word
 	WORD_REGION,
 	WORD_GMT_OFFSET,
 	WORD_DST,
+	WORD_SIMPLE_TYPE,
 	WORD_COUNT
 } word;
 
-static const char *const words[WORD_COUNT] = {"class",		  "field",	   "name",		 "id",
-											  "constantPool", "dimension", "annotation", "value",
-											  "region",		  "gmtOffset", "dst"};
+static const char *const words[WORD_COUNT] = {
+	"class",	  "field", "name",	 "id",		  "constantPool", "dimension",
+	"annotation", "value", "region", "gmtOffset", "dst",		  "simpleType"};
 
 static const struct
 {
@@ -105,6 +106,7 @@ add_type(parser *parse, const px_text *attributes)
 
 	if (px_map_add(&chunk->type_by_id, type.id, 0, number) != number)
 		return PX_NONE;
+	type.is_simple = px_text_is(attributes[WORD_SIMPLE_TYPE], "true");
 	for (size_t i = 0; i < px_lengthof(primitives); i++)
 		if (px_text_is(type.name, primitives[i].name))
 		{
@@ -191,6 +193,7 @@ read_element(parser *parse, int depth, uint32_t owner)
 static void
 link_fields(jfr_chunk *chunk, jfr_type *type)
 {
+	type->is_simple &= type->field_count == 1;
 	for (uint32_t i = 0; i < type->field_count; i++)
 	{
 		jfr_field *field = &type->fields[i];

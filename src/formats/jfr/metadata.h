@@ -43,7 +43,8 @@ typedef struct jfr_type
 	uint64_t id;
 	uint32_t number; /* its place in the chunk's types */
 	jfr_shape shape;
-	int bits; /* of a signed integer; 0 for any other type */
+	int bits;		/* of a signed integer; 0 for any other type */
+	bool is_simple; /* it stands for its one field, as Symbol does */
 	jfr_field *fields;
 	uint32_t field_count;
 	uint32_t leading_varints; /* how many of the first fields are one varint each */
