@@ -89,7 +89,8 @@ sub totals
 	my ($profile) = @_;
 
 	return sql(qq{
-		SELECT event, samples, weight FROM events($profile);
+		SELECT event, samples, weight FROM events($profile) WHERE event <> 'PROCESS_CPU';
+		SELECT round(weight / 1e6) FROM events($profile) WHERE event = 'PROCESS_CPU';
 		SELECT duration FROM events($profile) WHERE kind = 'cpu'});
 }
 
