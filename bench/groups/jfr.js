@@ -20,17 +20,18 @@ async function listEvents(db, table, type) {
 /** @param {import("pg").Client} db */
 async function speed(db) {
   const input = recording("goland");
-  const count = input.events.EXECUTION_SAMPLE.samples;
+  const type = "jdk.ObjectAllocationInNewTLAB";
+  const count = input.events.OBJECT_ALLOCATION_IN_NEW_TLAB.samples;
   await store(db, input);
   const ms = await medians({
     ours: async () => {
       const start = performance.now();
-      assert.equal(await listEvents(db, "goland", "jdk.ExecutionSample"), count);
+      assert.equal(await listEvents(db, "goland", type), count);
       return performance.now() - start;
     },
-    jfr: jfrJson(input, "jdk.ExecutionSample", count),
+    jfr: jfrJson(input, type, count),
   });
-  figure(`jfr_events, ${count} samples`, ms.ours, "ms");
+  figure(`jfr_events, ${count} events`, ms.ours, "ms");
   figure("jfr print --json", ms.jfr, "ms");
   atLeast("jfr print / jfr_events", ms.jfr / ms.ours, "x", 5);
 }

@@ -14,10 +14,21 @@
 #include "pg/datum.h"
 #include "pg/rows.h"
 
+/* A stack has one place in the cache, and takes it from whatever was there. */
+#define CACHED_STACKS 4093
+#define MAX_CACHED_STACK_BYTES 4096
+
+typedef struct cached_stack
+{
+	uint64 id;
+	struct varlena *array;
+} cached_stack;
+
 typedef struct event_rows
 {
 	px_rows *rows;
 	const px_time_range *during;
+	cached_stack *stacks;
 } event_rows;
 
 static Datum
@@ -115,14 +126,36 @@ fields_datum(const jfr_fields *fields)
 }
 
 static Datum
-stack_datum(const px_jfr_event *event)
+stack_array(const px_jfr_event *event)
 {
-	Datum *names = palloc(event->depth * sizeof(Datum));
+	uint32 depth;
+	const px_text *stack = px_jfr_name_stack(event, &depth);
+	Datum *names = palloc(depth * sizeof(Datum));
 
-	for (uint32 i = 0; i < event->depth; i++)
-		names[i] = px_text_datum(event->stack[i]);
-	return PointerGetDatum(
-		construct_array(names, (int) event->depth, TEXTOID, -1, false, TYPALIGN_INT));
+	for (uint32 i = 0; i < depth; i++)
+		names[i] = px_text_datum(stack[i]);
+	return PointerGetDatum(construct_array(names, (int) depth, TEXTOID, -1, false, TYPALIGN_INT));
+}
+
+static Datum
+stack_datum(event_rows *result, const px_jfr_event *event)
+{
+	cached_stack *cached = &result->stacks[event->stack_id % CACHED_STACKS];
+	const struct varlena *stack = cached->array;
+
+	if (cached->id != event->stack_id)
+	{
+		stack = (struct varlena *) DatumGetPointer(px_compressed_stack(stack_array(event)));
+		if (VARSIZE(stack) <= MAX_CACHED_STACK_BYTES)
+		{
+			cached->id = event->stack_id;
+			cached->array =
+				px_resize(&result->rows->scope->arena, cached->array, VARSIZE(stack), 1);
+			memcpy(cached->array, stack, VARSIZE(stack));
+		}
+	}
+	px_rows_expect(result->rows, VARSIZE(stack));
+	return PointerGetDatum(stack);
 }
 
 static void
@@ -158,7 +191,7 @@ put_event(void *context, const px_jfr_event *event)
 																 *event->duration_ns % 1000 / 500)
 											 : 0);
 	put_unless_null(rows, event->thread_name ? px_text_datum(*event->thread_name) : 0);
-	put_unless_null(rows, event->depth > 0 ? stack_datum(event) : 0);
+	put_unless_null(rows, event->stack_id ? stack_datum(context, event) : 0);
 	px_row_put(rows, fields_datum(event->fields));
 	px_row_end(rows);
 }
@@ -171,6 +204,7 @@ PX_FUNCTION(profilex_jfr_events)
 	{
 		px_jfr_visitor visitor = {*px_text_argument(fcinfo, 1), is_during, put_event, &result};
 
+		result.stacks = palloc0(CACHED_STACKS * sizeof(cached_stack));
 		result.during = px_range_argument(fcinfo, 2);
 		px_jfr_visit_events(&result.rows->scope->arena, px_datum_bytes(PG_GETARG_DATUM(0)),
 							&visitor);

@@ -1,12 +1,17 @@
 /* Rows go into a tuplestore, which spills to disk past work_mem. */
 #include "postgres.h"
 
+#include "access/toast_compression.h"
+#include "access/toast_internals.h"
 #include "miscadmin.h"
 #include "utils/memutils.h"
 #include "utils/tuplestore.h"
 
 #include "pg/datum.h"
 #include "pg/rows.h"
+
+/* Below this, compressing a stack saves less than it costs. */
+#define MIN_COMPRESSED_STACK_BYTES 512
 
 px_rows *
 px_rows_begin(FunctionCallInfo fcinfo)
@@ -38,6 +43,21 @@ px_rows_expect(px_rows *rows, uint64 size_bytes)
 {
 	CHECK_FOR_INTERRUPTS();
 	px_spend(&rows->scope->host, size_bytes, PX_PRICE_RESULT_BYTE);
+}
+
+Datum
+px_compressed_stack(Datum stack)
+{
+#ifdef USE_LZ4
+	const char method = TOAST_LZ4_COMPRESSION;
+#else
+	const char method = TOAST_PGLZ_COMPRESSION;
+#endif
+	Datum smaller = (Datum) 0;
+
+	if (VARSIZE(DatumGetPointer(stack)) >= MIN_COMPRESSED_STACK_BYTES)
+		smaller = toast_compress_datum(stack, method);
+	return smaller ? smaller : stack;
 }
 
 void

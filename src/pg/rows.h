@@ -32,6 +32,9 @@ extern Datum px_rows_end(px_rows *rows);
  */
 extern void px_rows_expect(px_rows *rows, uint64 size_bytes);
 
+/* Every row repeats its stack, so the stack is most of what the tuplestore writes. */
+extern Datum px_compressed_stack(Datum stack);
+
 extern void px_row_begin(px_rows *rows);
 extern void px_row_end(px_rows *rows);
 

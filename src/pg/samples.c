@@ -1,8 +1,6 @@
 /* The rows that list stacks and samples, and that add samples up by thread, label or time. */
 #include "postgres.h"
 
-#include "access/toast_compression.h"
-#include "access/toast_internals.h"
 #include "catalog/pg_type.h"
 #include "miscadmin.h"
 #include "utils/array.h"
@@ -13,9 +11,6 @@
 #include "pg/arguments.h"
 #include "pg/datum.h"
 #include "pg/rows.h"
-
-/* Below this, compressing a stack saves less than it costs. */
-#define MIN_COMPRESSED_STACK_BYTES 512
 
 /* A row is copied several times on its way out, and one copy must stay well under 1 GB. */
 #define MAX_STACK_BYTES (MaxAllocSize / 4)
@@ -111,22 +106,6 @@ keep(px_arena *arena, Datum value)
 	return PointerGetDatum(memcpy(px_alloc(arena, size, 1), DatumGetPointer(value), size));
 }
 
-/* Every row repeats its stack, so the stack is most of what the tuplestore writes. */
-static Datum
-compressed(Datum stack)
-{
-#ifdef USE_LZ4
-	const char method = TOAST_LZ4_COMPRESSION;
-#else
-	const char method = TOAST_PGLZ_COMPRESSION;
-#endif
-	Datum smaller = (Datum) 0;
-
-	if (VARSIZE(DatumGetPointer(stack)) >= MIN_COMPRESSED_STACK_BYTES)
-		smaller = toast_compress_datum(stack, method);
-	return smaller ? smaller : stack;
-}
-
 /* The datums that rows share, each made once; 0 where no sample needs one. */
 typedef struct shared_datums
 {
@@ -167,7 +146,7 @@ prepare_samples(px_rows *rows, px_profile *profile, const px_view *view, const p
 		Datum *labels = &shared.labels[item->sample.context];
 
 		if (!*stack)
-			*stack = keep(arena, compressed(stack_array(view, item->sample.stack)));
+			*stack = keep(arena, px_compressed_stack(stack_array(view, item->sample.stack)));
 		if (!*labels)
 		{
 			px_spend(arena->host, context->label_count + 1, PX_PRICE_ROW);

@@ -29,13 +29,14 @@ typedef struct column_plan
 } column_plan;
 
 /* For one chunk. */
-typedef struct lister
+typedef struct jfr_lister
 {
 	const px_jfr_visitor *visitor;
 	const jfr_chunk *chunk;
 	column_plan **plans; /* by type number; NULL for a type that is not wanted */
 	px_builder *builder; /* only for its tree of stacks */
 	jfr_stacks *stacks;
+	uint32_t no_stack;
 	px_text *stack;
 	jfr_fields fields;
 } lister;
@@ -188,30 +189,44 @@ plan_columns(const jfr_chunk *chunk, const jfr_type *type)
 	return plan;
 }
 
-static void
-name_stack(lister *list, column_plan *plan, px_jfr_event *event)
+/* The chunk's place in the file, and then the node in its tree. */
+static uint64_t
+identify_stack(lister *list, column_plan *plan)
 {
-	px_arena *arena = list->chunk->arena;
-	px_builder *builder = list->builder;
+	const px_cursor *bytes = &list->chunk->bytes;
 	uint32_t leaf = jfr_site_node(list->stacks, &plan->site, &plan->layout);
+
+	if (leaf == list->no_stack)
+		return 0;
+	return (uint64_t) (bytes->at - bytes->input->bytes.data) << 32 | leaf;
+}
+
+const px_text *
+px_jfr_name_stack(const px_jfr_event *event, uint32_t *depth)
+{
+	lister *list = event->lister;
+	px_arena *arena = list->chunk->arena;
+	const px_builder *builder = list->builder;
+	const px_node *nodes = builder->tree.nodes;
+	uint32_t leaf = (uint32_t) event->stack_id;
 	size_t size = 0;
 
-	if (leaf == px_builder_no_stack(builder))
-		return;
-	for (uint32_t node = leaf; node != PX_ROOT; node = builder->tree.nodes[node].parent)
-		event->depth++;
-	event->stack = list->stack = px_reserve(arena, list->stack, event->depth, sizeof(px_text));
-	for (uint32_t node = leaf, i = event->depth; i-- > 0; node = builder->tree.nodes[node].parent)
+	*depth = 0;
+	for (uint32_t node = leaf; node != PX_ROOT; node = nodes[node].parent)
+		++*depth;
+	list->stack = px_reserve(arena, list->stack, *depth, sizeof(px_text));
+	for (uint32_t node = leaf, i = *depth; i-- > 0; node = nodes[node].parent)
 	{
 		const px_frame *frame =
-			(const px_frame *) px_dict_get(&builder->frames, builder->tree.nodes[node].frame).data;
+			(const px_frame *) px_dict_get(&builder->frames, nodes[node].frame).data;
 
 		list->stack[i] = px_dict_get(&builder->names, frame->name);
 		size += list->stack[i].size;
 	}
 	px_check_ceiling(arena->host, "size of a stack in bytes", size, MAX_STACK_BYTES);
-	px_spend(arena->host, event->depth, PX_PRICE_LOOKUP);
+	px_spend(arena->host, *depth, PX_PRICE_LOOKUP);
 	px_spend(arena->host, size, PX_PRICE_SCANNED_BYTE);
+	return list->stack;
 }
 
 static void
@@ -220,7 +235,7 @@ visit_event(lister *list, column_plan *plan, px_cursor record)
 	const jfr_chunk *chunk = list->chunk;
 	const jfr_layout *raw = &plan->layout;
 	px_arena scratch = {chunk->arena->host};
-	px_jfr_event event = {PX_NO_TIME, .fields = &list->fields};
+	px_jfr_event event = {PX_NO_TIME, .lister = list, .fields = &list->fields};
 	px_cursor columns = record;
 	int64_t time_ns;
 	int64_t duration_ns;
@@ -234,13 +249,14 @@ visit_event(lister *list, column_plan *plan, px_cursor record)
 		event.started_us = px_microseconds(time_ns);
 	if (!list->visitor->wants(list->visitor->context, event.started_us))
 		return;
+	px_spend(scratch.host, 2, PX_PRICE_ROW);
 	duration_ns = px_jfr_duration_ns(chunk, jfr_integer(raw, plan->duration));
 	event.duration_ns = plan->duration.field ? &duration_ns : NULL;
 	thread = px_jfr_slot_value(chunk, raw, plan->thread);
 	thread_name = px_jfr_thread_name(&scratch, chunk, thread);
 	event.thread_name = thread.type ? &thread_name : NULL;
 	if (plan->site.stack.field)
-		name_stack(list, plan, &event);
+		event.stack_id = identify_stack(list, plan);
 	px_jfr_read_all_fields(&list->fields, chunk, raw->type, record, plan->site.stack.field);
 	list->visitor->visit(list->visitor->context, &event);
 	px_arena_reset(&scratch);
@@ -253,6 +269,7 @@ read_constants(lister *list, jfr_chunk *chunk)
 	px_jfr_annotate_fields(chunk);
 	px_jfr_index_pools(chunk);
 	list->builder = px_builder_create(chunk->arena, false);
+	list->no_stack = px_builder_no_stack(list->builder);
 	list->stacks = px_jfr_stacks_create(chunk, list->builder, px_jfr_is_from_profiler(chunk));
 }
 

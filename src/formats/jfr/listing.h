@@ -20,8 +20,8 @@ typedef struct px_jfr_event
 	int64_t started_us;			/* PX_NO_TIME if it has none, or an absurd one */
 	const int64_t *duration_ns; /* these two are NULL if it has none */
 	const px_text *thread_name;
-	const px_text *stack; /* root first, and named as in a profile */
-	uint32_t depth;
+	uint64_t stack_id; /* the same only for the same stack; 0 if it has none */
+	struct jfr_lister *lister;
 	const jfr_fields *fields; /* all but the stack */
 } px_jfr_event;
 
@@ -39,5 +39,8 @@ extern px_jfr_type_count *px_jfr_count_types(px_arena *arena, px_bytes data, boo
 
 /* In the order of the file.  Beyond the recording, only one chunk's constants are kept. */
 extern void px_jfr_visit_events(px_arena *arena, px_bytes data, const px_jfr_visitor *visitor);
+
+/* For a visitor, whose event must have a stack.  It is root first, and named as in a profile. */
+extern const px_text *px_jfr_name_stack(const px_jfr_event *event, uint32_t *depth);
 
 #endif

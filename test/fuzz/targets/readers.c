@@ -84,9 +84,11 @@ check_event(void *count, const px_jfr_event *event)
 	const jfr_fields *fields = event->fields;
 	bool is_object[2 * JFR_MAX_FIELD_DEPTH + 2] = {false};
 	size_t depth = 0;
+	uint32_t frame_count = 0;
+	const px_text *stack = event->stack_id ? px_jfr_name_stack(event, &frame_count) : NULL;
 
-	for (uint32_t i = 0; i < event->depth; i++)
-		assert_true(px_utf8_is_valid(event->stack[i]));
+	for (uint32_t i = 0; i < frame_count; i++)
+		assert_true(px_utf8_is_valid(stack[i]));
 	for (const jfr_token *token = fields->tokens; token < fields->tokens + fields->count; token++)
 	{
 		bool follows_key = depth > 0 && token[-1].type == JFR_TOKEN_KEY;
