@@ -131,7 +131,7 @@ is( sql(qq{SELECT weight, unit, recordings FROM profilex.select_series('{service
 
 # The same samples, beside twice the time that was not sampled.
 is( sql(qq{
-		SELECT string_agg(code_signature, ' ' ORDER BY code_signature)
+		SELECT string_agg(DISTINCT code_signature, ' ' ORDER BY code_signature)
 		FROM ${\ profile_of(fixture('jdk17-profile.jfr.gz'))} p,
 			profilex.merge(profilex.ignore(p, '[not sampled]'), profilex.scale(profilex.focus(p, '[not sampled]'), 2)) dearer,
 			profilex.regressions(array_fill(p, '{5}'), array_fill(dearer, '{5}'), per => 'recording')}),
