@@ -116,7 +116,7 @@ test("the data source: health, types, graphs and steps", () =>
   }));
 
 test("levels are means, and counts in folded text are their own", () =>
-  withGateway({}, async (gateway) => {
+  withGateway({}, async (gateway, store) => {
     const call = connect(gateway);
     /** @param {string} profileTypeID */
     const totals = async (profileTypeID) => [
@@ -136,11 +136,16 @@ test("levels are means, and counts in folded text are their own", () =>
     };
     for (const [type, count] of Object.entries(uploads))
       await upload(gateway, `shop.${type}`, `main ${count}`);
-    assert.deepEqual(await totals("memory:inuse_space:bytes:space:bytes"), [200, 200]);
-    assert.deepEqual(await totals("memory:alloc_objects:count:space:bytes"), [7, 7]);
-    assert.deepEqual(await totals("mutex:contentions:count:contentions:count"), [3, 3]);
-    assert.deepEqual(await totals("block:contentions:count:contentions:count"), [4, 4]);
-    assert.deepEqual(await totals("exceptions:exceptions:count::"), [5, 5]);
+    for (const retention of [null, "1 day"]) {
+      await store.rows("SELECT profilex.set_retention('shop', $1, NULL)", [retention]);
+      await store.rows("CALL profilex.maintain()");
+      assert.deepEqual(await totals("memory:inuse_space:bytes:space:bytes"), [200, 200]);
+      assert.deepEqual(await totals("memory:alloc_objects:count:space:bytes"), [7, 7]);
+      assert.deepEqual(await totals("mutex:contentions:count:contentions:count"), [3, 3]);
+      assert.deepEqual(await totals("block:contentions:count:contentions:count"), [4, 4]);
+      assert.deepEqual(await totals("exceptions:exceptions:count::"), [5, 5]);
+    }
+    assert.equal(await store.value("SELECT count(*) FROM profilex.profiles"), 0);
   }));
 
 test("Drilldown: its start, its services, function details and the diff", () =>
@@ -387,8 +392,28 @@ test("where only rollups are left, a day or more is answered in whole hours", ()
         [2 * HOUR - 1, 17.5],
       ],
     );
-    await assert.rejects(
-      call("SelectMergeStacktraces", { ...hour, start: T + 1 }),
-      /only whole UTC hours/,
-    );
+    const zoomed = { ...SHOP, start: T + 20 * 60_000, end: T + 80 * 60_000 };
+    assert.deepEqual(pointsOf(await call("SelectSeries", { ...zoomed, step: 360 })), [
+      [HOUR - 1, 6],
+      [80 * 60_000, 7],
+    ]);
+    await assert.rejects(call("SelectMergeStacktraces", zoomed), /only whole UTC hours/);
+    await assert.rejects(call("SelectSeries", { ...zoomed, step: 3600 }), /only whole UTC hours/);
+  }));
+
+test("what is left of the recordings is still cut exactly, also for profilecli's top", () =>
+  withGateway({}, async (gateway, store) => {
+    const call = connect(gateway);
+    const hour = Math.floor(Date.now() / HOUR) * HOUR - 2 * HOUR;
+    const uploads = [[hour - 30 * HOUR, 100], [hour + 1000, 20], [hour + 60_000, 3]];
+    for (const [time, count] of uploads) await upload(gateway, "shop", `main ${count}`, time);
+    await store.rows("SELECT profilex.set_retention('shop', '1 day', NULL)");
+    await store.rows("CALL profilex.maintain()");
+
+    for (const [hours, total] of [[15, 20], [30, 120]]) {
+      const range = { ...SHOP, start: hour - hours * HOUR - 5000, end: hour + 30_000 };
+      const top = await call("SelectSeries", { ...range, step: hours * 3600 + 35 });
+      assert.deepEqual(pointsOf(top), [[range.end - T, total]]);
+      assert.equal((await call("SelectMergeStacktraces", range)).flamegraph.total, total);
+    }
   }));

@@ -112,16 +112,24 @@ find_event(px_question *question, const char *id)
 /*
  * Objects and waits are counted as the samples of their kind, which leaves out a baseline.  But
  * folded text brings them in an upload of their own, and tells Go's two waits apart by a label.
+ * A rollup has no format: there that shows in counts that are not the samples of the weights.
  */
 static void
-count_as_sent(px_question *question, const char *event)
+count_as_sent(px_question *question, const px_profile_type *type)
 {
 	px_job *job = question->job;
-	px_query query = {"SELECT FROM profilex.select_recordings($1, $2, true)"
-					  " WHERE format = 'collapsed' AND $3 = ANY (events) LIMIT 1",
-					  {px_limited_selector(job, question->selector),
-					   {px_range_text(job, question->range)},
-					   {event}}};
+	px_query query = {
+		"SELECT WHERE EXISTS (SELECT FROM profilex.select_recordings($1, $2, true)"
+		" WHERE format = 'collapsed' AND $3 = ANY (events))"
+		" OR (SELECT sum(e.weight) FILTER (WHERE e.event = $3)"
+		" <> coalesce(sum(e.samples) FILTER (WHERE e.event = $4), 0)"
+		" FROM profilex.service_span(NULL) s, profilex.events(profilex.select_profile($1,"
+		" $5::tstzrange * tstzrange(NULL, coalesce(s.recordings_from, '-infinity')))) e)",
+		{px_limited_selector(job, question->selector),
+		 {px_range_text(job, question->range)},
+		 {type->count_event},
+		 {type->event},
+		 {px_range_text(job, px_hours_around(question->asked))}}};
 
 	if (PQntuples(px_execute(job, &query)) == 0)
 		return;
@@ -138,18 +146,18 @@ count_as_sent(px_question *question, const char *event)
 									 PX_TEXT("block")});
 		question->selector = text_of(job, named);
 	}
-	question->event = event;
+	question->event = type->count_event;
 	question->measure = NULL;
 }
 
 px_question
-px_ask(px_job *job, const char *type_id, char *selector, px_range range)
+px_ask_beyond(px_job *job, const char *type_id, char *selector, px_range asked, px_range range)
 {
 	px_profile_type type = px_find_type(job, type_id);
 	px_matchers matchers = px_read_matchers(job, &selector, 1);
 	px_question question = {job,
 							matchers.of_store,
-							.asked = range,
+							.asked = asked,
 							.range = range,
 							.event = type.kind,
 							.measure = type.measure,
@@ -160,30 +168,51 @@ px_ask(px_job *job, const char *type_id, char *selector, px_range range)
 	else if (type.kind == NULL)
 		find_event(&question, type.id);
 	else if (type.count_event)
-		count_as_sent(&question, type.count_event);
+		count_as_sent(&question, &type);
 	return question;
 }
 
-bool
-px_has_met_expiry(const px_job *job)
+px_question
+px_ask(px_job *job, const char *type_id, char *selector, px_range range)
 {
-	return strcmp(job->failure.sqlstate, NO_DATA_FOUND) == 0;
+	return px_ask_beyond(job, type_id, selector, range, range);
+}
+
+bool
+px_run_unless_expired(px_job *job, void (*run)(void *), void *subject)
+{
+	if (px_job_try_on(job, run, subject))
+		return true;
+	if (strcmp(job->failure.sqlstate, NO_DATA_FOUND) != 0)
+		px_job_unwind(job);
+	job->failure = (px_failure){PX_OK};
+	return false;
 }
 
 /* A range that ends on the hour includes that instant, which is not worth an hour more. */
-bool
-px_widen_to_hours(px_question *question)
+px_range
+px_hours_around(px_range range)
 {
-	px_job *job = question->job;
-	const px_range *range = &question->asked;
-	px_range hours = {range->from_ms / PX_HOUR_MS * PX_HOUR_MS,
-					  (range->until_ms + PX_HOUR_MS - 2) / PX_HOUR_MS * PX_HOUR_MS};
-	bool is_on_the_hour = hours.from_ms == range->from_ms && hours.until_ms <= range->until_ms;
+	return (px_range){range.from_ms / PX_HOUR_MS * PX_HOUR_MS,
+					  (range.until_ms + PX_HOUR_MS - 2) / PX_HOUR_MS * PX_HOUR_MS};
+}
 
-	if (!px_has_met_expiry(job) ||
-		(!is_on_the_hour && range->until_ms - range->from_ms < 24 * PX_HOUR_MS))
-		return false;
-	job->failure = (px_failure){PX_OK};
-	question->range = hours;
-	return true;
+/* The end is moved last, as its recordings are the likelier to be left. */
+void
+px_run_for_total(px_question *question, void (*run)(void *), void *subject)
+{
+	px_range *range = &question->range;
+	px_range hours = px_hours_around(*range);
+	bool is_on_the_hour = range->from_ms - hours.from_ms <= 1 && hours.until_ms <= range->until_ms;
+
+	if (is_on_the_hour || range->until_ms - range->from_ms >= 24 * PX_HOUR_MS)
+	{
+		if (px_run_unless_expired(question->job, run, subject))
+			return;
+		range->from_ms = hours.from_ms;
+		if (px_run_unless_expired(question->job, run, subject))
+			return;
+		*range = hours;
+	}
+	run(subject);
 }

@@ -50,14 +50,19 @@ extern bool px_type_matches(px_job *job, px_matchers matchers, const char *id);
 
 extern px_question px_ask(px_job *job, const char *type_id, char *selector, px_range range);
 
-/* Whether the job has failed because recordings have expired. */
-extern bool px_has_met_expiry(const px_job *job);
+/* For a series, which reads a range other than the one asked for. */
+extern px_question px_ask_beyond(px_job *job, const char *type_id, char *selector, px_range asked,
+								 px_range range);
+
+/* Returns false if "run" needs what has expired.  Any other failure stands. */
+extern bool px_run_unless_expired(px_job *job, void (*run)(void *), void *subject);
+
+extern px_range px_hours_around(px_range range);
 
 /*
- * After a statement has failed: if that was why, and whole hours are
- * near enough to what was asked, makes them the range and returns true.  Otherwise the failure
- * stands.
+ * Calls "run" for the question's range.  If that needs what has expired, the range becomes whole
+ * hours, provided that they are near enough to it: a total cannot say which time it covers.
  */
-extern bool px_widen_to_hours(px_question *question);
+extern void px_run_for_total(px_question *question, void (*run)(void *), void *subject);
 
 #endif

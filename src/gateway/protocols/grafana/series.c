@@ -2,6 +2,7 @@
 #include "gateway/protocols/grafana/series.h"
 
 #include <math.h>
+#include <time.h>
 
 #define MAX_STEP_SECONDS 1e10
 #define MAX_GROUP_KEYS 256
@@ -12,6 +13,7 @@ typedef struct lines_query
 	int64_t bucket_ms;
 	const char *group_by; /* in JSON */
 	const PGresult *rows;
+	bool is_total;
 } lines_query;
 
 /* Among groups, recordings that cannot be had as time come in a unit of their own. */
@@ -38,6 +40,48 @@ run(void *subject)
 		 px_integer_parameter(job, question->range.from_ms)}};
 
 	self->rows = px_execute(job, &query);
+}
+
+static int64_t
+whole_hours_ms(int64_t length_ms)
+{
+	return (length_ms + PX_HOUR_MS - 1) / PX_HOUR_MS * PX_HOUR_MS;
+}
+
+/* Rollups serve no bucket that ends within an hour, even after the end of the range. */
+static void
+run_as_one_bucket(void *subject)
+{
+	lines_query *self = subject;
+
+	self->bucket_ms =
+		whole_hours_ms(self->question->range.until_ms - self->question->range.from_ms);
+	self->is_total = true;
+	run(self);
+}
+
+/* What is given up is first the step before the start, and only then the length of a step. */
+static void
+run_after_expiry(lines_query *self)
+{
+	px_question *question = self->question;
+	px_range *range = &question->range;
+
+	if (range->from_ms < question->asked.from_ms &&
+		range->until_ms - range->from_ms > self->bucket_ms)
+	{
+		range->from_ms += self->bucket_ms;
+		if (px_run_unless_expired(question->job, run, self))
+			return;
+	}
+	if (range->until_ms - range->from_ms <= self->bucket_ms)
+	{
+		px_run_for_total(question, run_as_one_bucket, self);
+		return;
+	}
+	*range = px_hours_around(*range);
+	self->bucket_ms = whole_hours_ms(self->bucket_ms);
+	run(self);
 }
 
 static void
@@ -74,13 +118,10 @@ px_select_lines(px_question *question, int64_t bucket_ms, char **group_by, size_
 		if (!px_is_label_of_type(px_text_of(group_by[i])))
 			json_array_append_new(keys, json_string(group_by[i]));
 	query.group_by = px_json_text(job, keys).data;
-	if (!px_job_try_on(job, run, &query))
-	{
-		if (!px_widen_to_hours(question))
-			px_job_unwind(job);
-		query.bucket_ms = lines.bucket_ms = (bucket_ms + PX_HOUR_MS - 1) / PX_HOUR_MS * PX_HOUR_MS;
-		run(&query);
-	}
+	if (!px_run_unless_expired(job, run, &query))
+		run_after_expiry(&query);
+	lines.bucket_ms = query.bucket_ms;
+	lines.is_total = query.is_total;
 	for (int row = 0; row < PQntuples(query.rows); row++)
 		add_row(job, &lines, query.rows, row);
 	return lines;
@@ -144,11 +185,11 @@ read_step_ms(px_job *job, const Querier__SeriesRequest *request)
 
 /*
  * Grafana divides a flow by the step that it asked for, so a longer bucket is scaled to that.  The
- * last of those may reach beyond the end, and would show as a dip.
+ * last of those would show as a dip if it were not over by "read_until_ms".
  */
 static void
 add_points(px_job *job, Querier__Series *series, const Querier__SeriesRequest *request,
-		   const px_line *line, int64_t bucket_ms, int64_t step_ms)
+		   const px_line *line, int64_t bucket_ms, int64_t step_ms, int64_t read_until_ms)
 {
 	for (const px_bucket *bucket = line->buckets; bucket < line->buckets + line->n_buckets;
 		 bucket++)
@@ -156,7 +197,7 @@ add_points(px_job *job, Querier__Series *series, const Querier__SeriesRequest *r
 		int64_t last_ms = bucket->start_ms + bucket_ms - 1;
 		Querier__Point *point;
 
-		if (last_ms > request->end && bucket->start_ms > request->start + 1)
+		if (bucket_ms != step_ms && last_ms >= read_until_ms)
 			continue;
 		point = px_new_message(job, &querier__point__descriptor);
 		point->timestamp = last_ms < request->end ? last_ms : request->end;
@@ -177,12 +218,13 @@ px_answer_series(px_call *call)
 	int64_t step_ms = read_step_ms(job, request);
 	px_range range = {asked.from_ms + 1 - step_ms,
 					  asked.until_ms - (request->end - request->start) % step_ms};
-	px_question question = px_ask(job, request->profile_typeid, request->label_selector, range);
-	px_lines lines;
+	px_question question =
+		px_ask_beyond(job, request->profile_typeid, request->label_selector, asked, range);
+	px_lines lines = px_select_lines(&question, step_ms, request->group_by, request->n_group_by);
+	int64_t now_ms = (int64_t) time(NULL) * 1000;
+	int64_t read_until_ms = question.range.until_ms < now_ms ? question.range.until_ms : now_ms;
 	Querier__SeriesList *answer = px_new_message(job, &querier__series_list__descriptor);
 
-	question.asked = asked;
-	lines = px_select_lines(&question, step_ms, request->group_by, request->n_group_by);
 	for (size_t i = 0; i < lines.count && (request->limit <= 0 || i < (size_t) request->limit); i++)
 	{
 		Querier__Series *series = px_new_message(job, &querier__series__descriptor);
@@ -190,7 +232,8 @@ px_answer_series(px_call *call)
 										question.type_labels, lines.items[i].labels);
 
 		series->labels = px_label_pairs(job, labels, &series->n_labels);
-		add_points(job, series, request, &lines.items[i], lines.bucket_ms, step_ms);
+		add_points(job, series, request, &lines.items[i], lines.bucket_ms,
+				   lines.is_total ? lines.bucket_ms : step_ms, read_until_ms);
 		PX_APPEND(job, answer, series, series);
 	}
 	return answer;

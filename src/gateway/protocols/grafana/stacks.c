@@ -1,6 +1,5 @@
 /*
- * A side is one merge.  A selector cannot say "or", so where a span's id may be under one of two
- * keys there is a merge for each.  Nor can it name a call site: that is cut out of an export, which
+ * A side is one merge.  A selector cannot name a call site: that is cut out of an export, which
  * goes back to the store to be drawn.
  */
 #include "gateway/protocols/grafana/stacks.h"
@@ -119,13 +118,8 @@ static const PGresult *
 merge_one(const char *sql, side *only, int64_t max_nodes)
 {
 	merging self = {sql, only, 1, max_nodes};
-	px_job *job = only->question.job;
 
-	if (px_job_try_on(job, run, &self))
-		return self.rows;
-	if (!px_widen_to_hours(&only->question))
-		px_job_unwind(job);
-	run(&self);
+	px_run_for_total(&only->question, run, &self);
 	return self.rows;
 }
 
@@ -200,12 +194,7 @@ compares_in_store(merging *self)
 	if (self->sides[0].stacks || self->sides[1].stacks ||
 		(left->event && right->event && strcmp(left->event, right->event) != 0))
 		return false;
-	if (px_job_try_on(left->job, run, self))
-		return true;
-	if (!px_has_met_expiry(left->job))
-		px_job_unwind(left->job);
-	left->job->failure = (px_failure){PX_OK};
-	return false;
+	return px_run_unless_expired(left->job, run, self);
 }
 
 Querier__Stacks *
