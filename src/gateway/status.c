@@ -22,6 +22,7 @@ static const struct
 	{"25006", PX_UNAVAILABLE}, /* a standby that has yet to be promoted */
 	{"3F", PX_UNAVAILABLE},	   /* no extension yet */
 	{"40", PX_UNAVAILABLE},	   /* a conflict that outlasted its retries */
+	{"42883", PX_UNAVAILABLE}, /* an extension that has yet to be updated */
 	{"53", PX_UNAVAILABLE},	   /* out of disk or memory */
 	{"55", PX_UNAVAILABLE},	   /* no store yet, or lock_timeout */
 	{"57", PX_UNAVAILABLE},	   /* the server is stopping */

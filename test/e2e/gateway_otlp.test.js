@@ -124,6 +124,10 @@ test("a failure has the status that tells whether to send again", () =>
     assert.equal((await overGrpc(gateway, large)).code, "RESOURCE_EXHAUSTED");
     assert.deepEqual(await stored(store), []);
 
+    await store.rows("ALTER FUNCTION profilex.ingest_all RENAME TO not_yet_there");
+    assert.equal((await post(gateway, json)).status, 503, "until the extension is updated");
+    assert.equal((await overGrpc(gateway, encode(json))).code, "UNAVAILABLE");
+
     const server = new Store("postgres");
     await server.rows(`ALTER DATABASE ${store.database} ALLOW_CONNECTIONS false`);
     await server.rows(
