@@ -166,7 +166,8 @@ export async function expect(gateway, row, call, status = row.status ?? 200) {
   const headers = { ...row.headers, ...call.headers };
   const sent = { method, body: row.body, token: null, ...call, headers };
   const answer = await gateway.request(row.path ?? path, sent);
-  assert.equal(statusOf(row, answer), status, `${row.route} ${JSON.stringify(call)}: ${answer.text}`);
+  const what = `${row.route} ${JSON.stringify(call)}: ${answer.text}`;
+  assert.equal(statusOf(row, answer), status, what);
   assert.equal(answer.headers["access-control-allow-origin"], undefined);
   return answer;
 }
