@@ -26,7 +26,7 @@ function findLibc() {
 }
 
 /**
- * A pprof file for each hour.  Each stack branches off an earlier one, and the first are the hottest.
+ * A pprof file for each hour.  Each stack extends an earlier one, and the first are the hottest.
  * @param {Library} library
  */
 function record({ buildId, functions }) {

@@ -18,6 +18,7 @@ import {
   saved,
 } from "./lib/app.js";
 import { clickAt, colourAt, search, tableRows, textOf, tooltipAt } from "./lib/flame.js";
+import { field, message } from "./lib/protobuf.js";
 import { fixture } from "./lib/store.js";
 
 /** @import { Page } from "playwright-core" */
@@ -418,3 +419,21 @@ pageTest(
     assert.equal(await page.getAttribute("html", "data-theme"), "light");
   },
 );
+
+pageTest("code without names is weighed, and its build named", OPEN, async (page, _, store) => {
+  const file = Buffer.concat([
+    field(1, message({ 1: 1, 2: 2 })),
+    ...[message({ 1: 1, 2: 1000 }), message({ 1: 2, 2: 3000 })].map((sample) => field(2, sample)),
+    field(3, message({ 1: 1, 5: 3, 6: 4 })),
+    field(4, message({ 1: 1, 2: 1, 3: 4096 })),
+    field(4, message({ 1: 2, 4: message({ 1: 1 }) })),
+    field(5, message({ 1: 1, 2: 5 })),
+    ...["", "cpu", "nanoseconds", "libpay.so", "4f2a", "main"].map((text) => field(6, text)),
+  ]);
+
+  await store.rows("SELECT profilex.ingest($1, 'shop', started_at => '2020-05-01 10:10Z')", [file]);
+  await page.goto(SHOP);
+  await headline(page);
+  assert.match(await textOf(page, "#notes"),
+    /^25(\.0+)?% of the weight .* no name.* 4f2a \(libpay\.so\)$/);
+});

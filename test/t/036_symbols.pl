@@ -2,11 +2,12 @@
 use strict;
 use warnings FATAL => 'all';
 
-use NativePrograms qw(build_program pprof_of lines_of);
+use Digest::SHA qw(sha256_hex);
+use NativePrograms qw(printed_by build_program pprof_of otlp_of lines_of);
 use PostgreSQL::Test::Utils;
 use ProfilexProgram qw(use_node outcome_of profilex output_of rows_of fails on_terminal write_file);
 use ProfilexTest qw(start_node);
-use Shards qw(coordinate error_of);
+use Shards qw(address_of coordinate error_of);
 use Test::More;
 
 my $folder = PostgreSQL::Test::Utils::tempdir;
@@ -140,6 +141,16 @@ check_store($node, 'store');
 is_deeply(lines_in($node, "profilex.symbolize(profilex.parse(profilex.to_pprof($bare)))"),
 	$expected{fixed}, 'an export keeps build ids and offsets');
 
+system_or_bail(qw(objcopy --remove-section=.note.gnu.build-id), "$folder/fixed", "$folder/anonymous");
+
+my $anonymous = slurp_file("$folder/anonymous");
+my $file_hash = sha256_hex(substr($anonymous, 0, 4096), substr($anonymous, -4096), pack 'Q>', length $anonymous);
+my @calls = map { $_ - 1 } @{ $programs{fixed}{returns} };
+
+output_of(qw(ingest -s host), write_file("$folder/otlp", otlp_of($programs{fixed}, substr($file_hash, 0, 32), @calls)));
+fails(profilex('symbols', "$folder/anonymous"), 0, qr/it has no build id/, 'a file without a build id');
+is_deeply(lines_in($node, of_service('host')), lines_of($programs{fixed}, \@calls), 'names OTLP by its hash');
+
 # Lesser copies, in a folder as Debian's, among other files.
 mkdir "$folder/$_" for 'tree', 'tree/.build-id';
 system_or_bail(qw(strip --strip-debug -o), "$folder/tree/.build-id/symbols-only", "$folder/rust");
@@ -157,7 +168,7 @@ is(outcome_of([qw(profilex symbols -)], slurp_file("$folder/rust"))->{out},
 	"Stored the symbols of 1 file.\n", 'and gives way to DWARF, here from a pipe');
 
 my $whole = slurp_file("$folder/pie");
-my ($info_at) = NativePrograms::printed_by([ qw(readelf -SW), "$folder/pie" ]) =~ /\.debug_info +\w+ +\w+ (\w+)/;
+my ($info_at) = printed_by([ qw(readelf -SW), "$folder/pie" ]) =~ /\.debug_info +\w+ +\w+ (\w+)/;
 my $garbled = $whole;
 
 substr $garbled, 12 + hex $info_at, 400, "\xff" x 400;
@@ -184,7 +195,7 @@ if ($node->safe_psql('postgres', q{SELECT name FROM pg_available_extensions WHER
 	$node->safe_psql('postgres', "CREATE DATABASE $_") for qw(shard0 shard1);
 	$node->safe_psql($_, 'CREATE EXTENSION profilex') for qw(shard0 shard1);
 	$coordinator->safe_psql('postgres',
-		"$roles; " . coordinate(map { Shards::address_of($node) =~ s/postgres$/$_/r } qw(shard0 shard1)));
+		"$roles; " . coordinate(map { address_of($node) =~ s/postgres$/$_/r } qw(shard0 shard1)));
 	is( $coordinator->safe_psql(
 			'postgres', q{SELECT count(DISTINCT profilex.shard_of(s)) FROM unnest('{pie,fixed,rust,other}'::text[]) s}),
 		2, 'both shards have services');

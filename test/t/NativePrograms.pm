@@ -9,7 +9,7 @@ use Carp qw(croak);
 use Exporter qw(import);
 use IPC::Run;
 
-our @EXPORT_OK = qw(printed_by build_program pprof_of lines_of);
+our @EXPORT_OK = qw(printed_by build_program pprof_of otlp_of lines_of);
 
 sub printed_by
 {
@@ -85,6 +85,27 @@ sub pprof_of
 			(map { (4 => message(1 => $_, 2 => 1, 3 => $_)) } sort keys %addresses),
 			map { (6 => \$_) } '', 'cpu', 'nanoseconds', '/opt/shop', $program->{build_id})
 	};
+}
+
+# One stack, as the eBPF profiler sends it of a file that has no build id.
+sub otlp_of
+{
+	my ($program, $file_hash, @stack) = @_;
+	my $none = \'';
+	my $profile = message(1 => message(1 => 1, 2 => 2), 2 => message(1 => 1, 4 => \varint(1)));
+	my $dictionary = message(
+		1 => $none,
+		1 => message(1 => $program->{start}, 2 => $program->{end}, 3 => $program->{offset}, 4 => 3, 5 => \varint(1)),
+		(map { (2 => $_) } $none, map { message(1 => 1, 2 => $_) } @stack),
+		3 => $none,
+		4 => $none,
+		(map { (5 => \$_) } '', 'cpu', 'nanoseconds', 'shop', 'process.executable.build_id.htlhash'),
+		6 => $none,
+		6 => message(1 => 4, 2 => message(1 => \$file_hash)),
+		7 => $none,
+		7 => message(1 => \join '', map { varint($_) } 1 .. @stack));
+
+	return ${ message(1 => message(2 => message(2 => $profile)), 2 => $dictionary) };
 }
 
 # Those stacks by line, as in {'main:12;work:3' => weight}.

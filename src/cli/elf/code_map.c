@@ -169,6 +169,9 @@ list_calls(painting *paint, uint32_t cell, px_calls *calls)
 		line = map->lines.items[paint->lines[cell]];
 	if (paint->scopes[cell] == PX_NONE)
 	{
+		/* libdw sorts a sequence's last row after its end, and so over the code that follows. */
+		if (symbol && line.start < map->symbols.items[paint->symbols[cell]].start)
+			line = (px_span){0};
 		calls->count = symbol != NULL;
 		calls->places[0] =
 			(px_place){readable(paint, symbol), readable(paint, line.text), line.number};

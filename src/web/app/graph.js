@@ -16,11 +16,14 @@ import { MAX_NODES, graphSql, seriesSql } from "./sql.js";
 /** @import { Host } from "../flame/viewer.js" */
 /** @import { Arguments } from "./api.js" */
 /** @import { Scene } from "./scene.js" */
-/** @import { Content } from "./screen.js" */
+/** @import { Content, Note } from "./screen.js" */
 
 /** What a side is a part of. @typedef {{ total: number | null, seconds: number | null }} Whole */
-/** @typedef {FlameData & { events: string[], wholes: Whole[] }} GraphData */
+/** @typedef {{ module: string | null, build_id: string | null, self: number }} Unnamed */
+/** @typedef {FlameData & { events: string[], wholes: Whole[], unnamed: Unnamed[] }} GraphData */
 /** @typedef {{ unit: string, factor: number }} Scale */
+
+const MAX_WANTED_BUILDS = 5;
 
 /** @param {Scene} scene */
 function argumentsOf({ state, sides, target, event, measure, unit, pattern }) {
@@ -141,6 +144,22 @@ function headings({ event, state, target }, data, { profile }, per) {
   return { heading: heading.join(DOT), subheading: notes.filter(Boolean).join(DOT) };
 }
 
+/** @param {GraphData} data @returns {Note[]} */
+function notesOnSymbols({ unnamed, wholes }) {
+  const whole = wholes[wholes.length - 1].total;
+  const weight = unnamed.reduce((sum, { self }) => sum + self, 0);
+  const builds = unnamed.flatMap(({ module, build_id }) =>
+    build_id ? [module ? `${build_id} (${module})` : build_id] : [],
+  );
+  const more = builds.splice(MAX_WANTED_BUILDS).length;
+
+  if (!whole || (weight === 0 && builds.length === 0)) return [];
+  const share = `${formatShare(weight / whole)} of the weight is in code that has no name.`;
+  const wanted = builds.join(", ") + (more > 0 ? ` and ${more} more` : "");
+  const advice = ` Give "profilex symbols" the files of these build ids: ${wanted}`;
+  return [[wanted ? share + advice : share]];
+}
+
 /** @param {Scene} scene @returns {Promise<Content>} */
 export async function graphView(scene) {
   const values = argumentsOf(scene);
@@ -162,6 +181,7 @@ export async function graphView(scene) {
     viewer.controls.append(switcher(comparisons, per, (way) => go({ per: way })));
   return {
     ...headings(scene, data, viewer, per),
+    notes: notesOnSymbols(data),
     element: viewer.element,
     controls: [viewer.controls],
     sql: [...graphSql(scene, values.part, values.pattern), seriesSql("The timeline", scene)],

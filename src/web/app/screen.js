@@ -20,6 +20,7 @@ import { arrange, fill } from "./parts.js";
  * @property {HTMLElement} element
  * @property {string} [heading] Without one, there is no toolbar.
  * @property {string} [subheading]
+ * @property {Note[]} [notes]
  * @property {HTMLElement[]} [controls]
  * @property {string[]} [sql]
  * @property {{ viewer: Viewer, values: Arguments }} [graph] With the arguments that loaded it.

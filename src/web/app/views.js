@@ -117,7 +117,7 @@ async function showScene(loader, services) {
   offerEvents(scene);
   const [content] = await Promise.all([contentOf(scene), showPanelsOf(scene)]);
   loader.signal.throwIfAborted();
-  showNotes(notesOn(scene, loader));
+  showNotes([...notesOn(scene, loader), ...(content.notes ?? [])]);
   show(content);
 }
 

@@ -28,13 +28,16 @@
 	"'recordings', max(recordings), 'seconds', extract(epoch FROM max(duration))) " \
 	"FROM profilex.selection(" side ".whole, $5, $6))"
 
+#define UNNAMED \
+	"(SELECT coalesce(json_agg(m), '[]') FROM profilex.missing_symbols(target.whole, $5, $6) m)"
+
 static bool
 is_comparison(px_request *request)
 {
 	return px_argument(request, "base") || px_argument(request, "base_select");
 }
 
-/* The viewer's data, with "wholes": what each side is a part of. */
+/* The viewer's data, with "wholes": what each side is a part of, and what has no name in that. */
 static void
 send_graph(px_request *request, const char *sql)
 {
@@ -42,7 +45,8 @@ send_graph(px_request *request, const char *sql)
 	const PGresult *rows = px_execute(&request->job, &query);
 	px_buffer graph = {&request->job.arena};
 
-	px_put_format(&graph, "{\"wholes\":%s,", px_get_text(rows, 0, "wholes"));
+	px_put_format(&graph, "{\"wholes\":%s,\"unnamed\":%s,", px_get_text(rows, 0, "wholes"),
+				  px_get_text(rows, 0, "unnamed"));
 	px_put_text(&graph, px_text_of(px_get_text(rows, 0, "graph") + strlen("{")));
 	px_api_send(request, "application/json", px_buffer_text(&graph));
 }
@@ -54,7 +58,7 @@ px_api_flame(px_request *request)
 {
 	send_graph(request, SIDES
 		"SELECT profilex.flame_data(shown, $5, $6, " NODES ") AS graph, "
-		"json_build_array(" FACTS("target") ") AS wholes FROM target");
+		"json_build_array(" FACTS("target") ") AS wholes, " UNNAMED " AS unnamed FROM target");
 }
 
 void
@@ -62,7 +66,8 @@ px_api_diff(px_request *request)
 {
 	send_graph(request, SIDES
 		"SELECT profilex.diff_flame_data(base.shown, target.shown, $5, $6, " NODES ") AS graph, "
-		"json_build_array(" FACTS("base") ", " FACTS("target") ") AS wholes FROM base, target");
+		"json_build_array(" FACTS("base") ", " FACTS("target") ") AS wholes, "
+		UNNAMED " AS unnamed FROM base, target");
 }
 
 #define MATCHED(side) "coalesce(profilex.weight(" side ".shown, '~' || $10, $5, $6), 0)"
