@@ -207,13 +207,8 @@ BEGIN
 					'or roles with BYPASSRLS.';
 	END IF;
 
-	-- After a cutover by logical replication the sequence is behind.
-	LOOP
-		new_id := nextval('profilex.grant_ids');
-		EXIT WHEN NOT EXISTS (SELECT FROM pg_policy p
-			WHERE p.polrelid = 'profilex.granted_services'::regclass
-				AND p.polname = 'profilex grant ' || new_id);
-	END LOOP;
+	-- Not from the sequence: rows restored from another store would join the grant of their number.
+	new_id := extract(epoch FROM clock_timestamp()) * 1000000;
 	EXECUTE format(
 		'CREATE POLICY %I ON profilex.granted_services FOR SELECT TO %s USING (grant_id = %s)',
 		'profilex grant ' || new_id, role, new_id);

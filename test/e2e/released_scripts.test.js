@@ -13,7 +13,7 @@ const UPGRADE = "ALTER EXTENSION profilex UPDATE; SELECT profilex.create_store()
 /**
  * The extension's members, and then every definition, comment and privilege.  pg_dump shows a
  * member only once it has left the extension, so this spoils the database.  A view must name each
- * column of its subqueries, or a restore changes its text.
+ * column of its subqueries, or a restore changes its text.  Each store has its own ids of grants.
  * @param {Store} store
  */
 function catalogOf(store) {
@@ -25,7 +25,8 @@ function catalogOf(store) {
         WHERE (d.classid, d.objid, d.deptype) = (m.classid, m.objid, 'i'));
     SELECT * FROM member ORDER BY 1, 2;
     SELECT format('ALTER EXTENSION profilex DROP %s %s', type, identity) FROM member \\gexec`);
-  return members + dump(store, "--schema-only");
+  return members + dump(store, "--schema-only")
+    .replace(/(profilex grant |grant_id = )('\d+'::bigint|\d+)/g, "$1ID");
 }
 
 /** @type {Promise<string> | undefined} */
