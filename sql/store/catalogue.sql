@@ -81,8 +81,13 @@ AS $$
 #variable_conflict use_variable
 DECLARE
 	batch_size constant int := 2000;
-	row_ids constant tid[] := _profilex.uncatalogued(service, batch_size);
+	row_ids tid[];
 BEGIN
+	IF _profilex.has_lost_catalogue(service) THEN
+		UPDATE profilex.profiles p SET is_catalogued = false
+		WHERE p.service = service COLLATE "C" AND p.is_catalogued;
+	END IF;
+	row_ids := _profilex.uncatalogued(service, batch_size);
 	WITH marked AS (
 		UPDATE profilex.profiles p SET is_catalogued = true WHERE p.ctid = ANY (row_ids)
 		RETURNING _profilex.source_key(p.instance, p.labels) AS source_key, p.instance, p.labels,

@@ -44,9 +44,11 @@ BEGIN
 				WHERE has_new_rollups OR _profilex.has_young_version(service);
 			RETURN QUERY SELECT 'index the functions', labels, at, row_ids WHERE has_new_rollups;
 		END IF;
-		RETURN QUERY SELECT 'update the catalogue', labels, at, row_ids
-			WHERE _profilex.sees_catalogue()
-				AND (isfinite(kept_from) OR _profilex.uncatalogued(service, 1) <> '{}');
+		IF _profilex.sees_catalogue() THEN
+			RETURN QUERY SELECT 'update the catalogue', labels, at, row_ids
+				WHERE isfinite(kept_from) OR _profilex.uncatalogued(service, 1) <> '{}'
+					OR _profilex.has_lost_catalogue(service);
+		END IF;
 		RETURN QUERY SELECT 'pack the recordings', labels, at, row_ids WHERE _profilex.can_pack();
 	END CASE;
 	RETURN QUERY SELECT 'delete the expired data', labels, at, row_ids

@@ -126,41 +126,75 @@ $$;
 COMMENT ON FUNCTION _profilex.has_lost_history IS
 	'whether recordings of a service have expired into rollups that are not there';
 
+-- The same for the catalogue, which leaves out the hours that have expired.
+CREATE FUNCTION _profilex.has_lost_catalogue(service text) RETURNS boolean
+	LANGUAGE plpgsql STABLE STRICT PARALLEL SAFE
+	SET search_path = pg_catalog, pg_temp SET enable_seqscan = off SET enable_bitmapscan = off
+	SET jit = off
+AS $$
+#variable_conflict use_variable
+DECLARE
+	has_sources constant boolean :=
+		EXISTS (SELECT FROM profilex.sources s WHERE s.service = service COLLATE "C");
+BEGIN
+	IF has_sources
+		AND EXISTS (SELECT FROM profilex.source_labels l WHERE l.service = service COLLATE "C")
+	THEN
+		RETURN false;
+	END IF;
+	RETURN EXISTS (SELECT FROM profilex.profiles p
+		WHERE p.service = service COLLATE "C" AND p.is_catalogued
+			AND (p.events <> '{}' OR NOT has_sources)
+			AND NOT EXISTS (SELECT FROM profilex.expired_ranges e
+				WHERE e.service = service COLLATE "C" AND e.recordings @> p.started_at));
+END
+$$;
+COMMENT ON FUNCTION _profilex.has_lost_catalogue IS
+	'whether the marks of a service''s recordings stand for a catalogue that is not there';
+
 /*
  * A subscription carries no sequence, nor does COPY, so a row that brings its own id moves the
  * sequence past it.  If it is behind all the same, the first new row to show that mends it.  Ids so
  * large that they would use the sequence up are left out.
  */
-CREATE FUNCTION _profilex.follow_ids() RETURNS trigger
+CREATE FUNCTION _profilex.max_followed_id() RETURNS bigint
+	LANGUAGE sql IMMUTABLE PARALLEL SAFE
+	RETURN (1::bigint << 62) - 1;
+COMMENT ON FUNCTION _profilex.max_followed_id IS 'the greatest id that moves a sequence';
+
+-- "highest" is the greatest such id in the row's service.
+CREATE FUNCTION _profilex.follow_id(
+	ids regclass, relation regclass, id_column text, new_id bigint, highest bigint)
+	RETURNS bigint
+	LANGUAGE plpgsql VOLATILE CALLED ON NULL INPUT PARALLEL UNSAFE
+	SET search_path = pg_catalog, pg_temp
+AS $$
+DECLARE
+	last_drawn constant bigint := coalesce(pg_sequence_last_value(ids), 0);
+BEGIN
+	IF new_id > last_drawn AND new_id <= _profilex.max_followed_id() THEN
+		PERFORM setval(ids, new_id);
+	ELSIF new_id = last_drawn AND highest >= last_drawn THEN
+		EXECUTE format('SELECT setval($1, max(%1$I)) FROM %2$s WHERE %1$I <= $2',
+			id_column, relation) USING ids, _profilex.max_followed_id();
+		RETURN nextval(ids);
+	END IF;
+	RETURN new_id;
+END
+$$;
+COMMENT ON FUNCTION _profilex.follow_id IS
+	'keeps a sequence ahead of the ids in its table, and returns the id that a new row is to have';
+
+CREATE FUNCTION _profilex.follow_profile_ids() RETURNS trigger
 	LANGUAGE plpgsql VOLATILE PARALLEL UNSAFE
 	SET search_path = pg_catalog, pg_temp SET enable_sort = off SET jit = off
 AS $$
-DECLARE
-	ids constant regclass := TG_ARGV[0];
-	ceiling constant bigint := 1::bigint << 62;
-	last_drawn bigint;
-	new_id bigint;
-	highest bigint;
 BEGIN
-	IF TG_TABLE_NAME = 'profiles' THEN
-		new_id := NEW.profile_id;
-		SELECT p.profile_id INTO highest FROM profilex.profiles p
-		WHERE p.service = NEW.service AND p.profile_id < ceiling ORDER BY 1 DESC LIMIT 1;
-	ELSE
-		new_id := NEW.log_id;
-		SELECT l.log_id INTO highest FROM profilex.task_logs l
-		WHERE l.service = NEW.service AND l.log_id < ceiling ORDER BY 1 DESC LIMIT 1;
-	END IF;
-	last_drawn := coalesce(pg_sequence_last_value(ids), 0);
-	IF new_id > last_drawn AND new_id < ceiling THEN
-		PERFORM setval(ids, new_id);
-	ELSIF new_id = last_drawn AND highest >= last_drawn THEN
-		EXECUTE format('SELECT setval($1, max(%1$I)) FROM %2$s WHERE %1$I < $2',
-			TG_ARGV[1], TG_RELID::regclass) USING ids, ceiling;
-		NEW := jsonb_populate_record(NEW, jsonb_build_object(TG_ARGV[1], nextval(ids)));
-	END IF;
+	NEW.profile_id := _profilex.follow_id(TG_ARGV[0]::regclass, TG_RELID, 'profile_id',
+		NEW.profile_id, (SELECT p.profile_id FROM profilex.profiles p
+			WHERE p.service = NEW.service AND p.profile_id <= _profilex.max_followed_id()
+			ORDER BY 1 DESC LIMIT 1));
 	RETURN NEW;
 END
 $$;
-COMMENT ON FUNCTION _profilex.follow_ids IS
-	'keeps a sequence ahead of the ids in its table';
+COMMENT ON FUNCTION _profilex.follow_profile_ids IS 'follow_id, for profiles';

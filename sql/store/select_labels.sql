@@ -123,6 +123,7 @@ CREATE FUNCTION _profilex.list_choices(selector text, during tstzrange, wanted t
 AS $$
 DECLARE
 	keys constant text[] := _profilex.selector_keys(selector);
+	only_service constant text := _profilex.pinned_value(selector, 'service_name');
 	uses_catalogue boolean;
 BEGIN
 	IF _profilex.must_route() THEN
@@ -133,6 +134,12 @@ BEGIN
 	PERFORM _profilex.require_store();
 	during := coalesce(during, '(,)');
 	uses_catalogue := _profilex.sees_catalogue() AND NOT keys && '{profile_id,task_id}';
+	IF uses_catalogue AND only_service IS NOT NULL THEN
+		uses_catalogue := NOT _profilex.has_lost_catalogue(only_service);
+	ELSIF uses_catalogue THEN
+		uses_catalogue := NOT EXISTS (
+			SELECT FROM profilex.list_services() s WHERE _profilex.has_lost_catalogue(s.service));
+	END IF;
 	RETURN QUERY
 		SELECT * FROM _profilex.recorded_choices(selector, during, wanted, NOT uses_catalogue);
 	IF uses_catalogue THEN

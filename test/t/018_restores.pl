@@ -64,7 +64,34 @@ subtest 'a dump without the rollups' => sub {
 	like(error_of($copy, $expired), qr/has expired/, 'further expiry does not hide the loss');
 };
 
+my $menus = q{
+	SELECT * FROM select_labels('{service_name="shop"}');
+	SELECT * FROM select_labels(NULL);
+	SELECT * FROM select_events(NULL)};
+
+for my $table (qw(sources source_labels))
+{
+	my $copy = new_database("without_$table");
+
+	$node->command_ok([ qw(pg_dump -Fc), "--exclude-table-data=profilex.$table", '-f', $dump, 'postgres' ], 'dump');
+	$node->command_ok([ qw(pg_restore -d), $copy, $dump ], 'restore');
+	is(sql($copy, $menus), sql('postgres', $menus), "a dump without $table offers the same choices");
+	is(sql($copy, "CALL maintain(); $menus"), sql('postgres', $menus), 'also after maintain()');
+	is(sql($copy, q{SELECT count(*) FROM sources JOIN source_labels USING (service, source_key) WHERE service = 'shop'}),
+		3, 'which makes the catalogue again');
+}
+
 $node->command_ok([ qw(pg_dump -Fc -f), $dump, 'postgres' ], 'a whole dump');
+
+subtest 'a restore into a store that has a grant' => sub {
+	my $copy = new_database('granted', 1);
+
+	sql($copy, q{SELECT grant_access('team', 'reader', '{old}')});
+	$node->run_log([ qw(pg_restore -d), $copy, $dump ]);
+	is(sql($copy, 'SET ROLE team; SELECT * FROM list_services()'), 'old', 'does not widen it');
+	is(sql($copy, 'SELECT role, level, services FROM list_access()'),
+		"gateway|writer|\nteam|reader|{old}", 'and brings its own');
+};
 
 # Each is a list of calls of pg_restore.  A whole one reports what exists already, and goes on.
 my %restores = (

@@ -33,3 +33,17 @@ CREATE FUNCTION _profilex.task_route(task_id text) RETURNS text
 	LANGUAGE sql STABLE CALLED ON NULL INPUT PARALLEL UNSAFE
 	RETURN coalesce(profilex.task_service(task_id), '');
 COMMENT ON FUNCTION _profilex.task_route IS 'the service by which a task id is routed';
+
+CREATE FUNCTION _profilex.follow_log_ids() RETURNS trigger
+	LANGUAGE plpgsql VOLATILE PARALLEL UNSAFE
+	SET search_path = pg_catalog, pg_temp SET enable_sort = off SET jit = off
+AS $$
+BEGIN
+	NEW.log_id := _profilex.follow_id(TG_ARGV[0]::regclass, TG_RELID, 'log_id', NEW.log_id,
+		(SELECT l.log_id FROM profilex.task_logs l
+		WHERE l.service = NEW.service AND l.log_id <= _profilex.max_followed_id()
+		ORDER BY 1 DESC LIMIT 1));
+	RETURN NEW;
+END
+$$;
+COMMENT ON FUNCTION _profilex.follow_log_ids IS 'follow_id, for task_logs';

@@ -16,7 +16,7 @@ CREATE TRIGGER profilex_retract_deleted AFTER DELETE ON profilex.profiles
 
 CREATE TRIGGER profilex_follow_ids BEFORE INSERT ON profilex.profiles FOR EACH ROW
 	WHEN (has_sequence_privilege('profilex.profiles_profile_id_seq'::regclass, 'UPDATE'))
-	EXECUTE FUNCTION _profilex.follow_ids('profilex.profiles_profile_id_seq', 'profile_id');
+	EXECUTE FUNCTION _profilex.follow_profile_ids('profilex.profiles_profile_id_seq');
 ALTER TABLE profilex.profiles ENABLE ALWAYS TRIGGER profilex_follow_ids;
 SELECT setval('profilex.profiles_profile_id_seq', max(profile_id)) FROM profilex.profiles
 WHERE profile_id < 1::bigint << 62
