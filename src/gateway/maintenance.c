@@ -16,7 +16,6 @@
 
 #define MEASURE_EVERY_US (15 * PX_SECOND)
 #define RETRY_US (5 * PX_SECOND)
-#define CARRY_ON_US (100 * PX_MILLISECOND)
 
 typedef struct duty
 {
@@ -87,7 +86,7 @@ static duty measuring = {.run = measure, .conclude = conclude_measuring};
 static void
 maintain(px_job *job)
 {
-	px_execute(job, &(px_query){"CALL profilex.maintain()", .commits = true});
+	px_execute(job, &(px_query){PX_COMMITTING_CALL("profilex.maintain()"), .commits = true});
 	pthread_mutex_lock(&lock);
 	measuring.due_us = 0;
 	pthread_cond_broadcast(&has_changed);
@@ -113,14 +112,11 @@ conclude_maintaining(const px_failure *failure, bool is_news)
 	}
 	else
 	{
-		/* A statement_timeout of the server's own keeps the steps that were finished. */
-		int64_t retry_us = failure->status == PX_TIMED_OUT ? CARRY_ON_US : RETRY_US;
-
 		px_metric_add(&calls_metric, "outcome=\"failed\"", 1);
 		if (is_news)
 			px_log(PX_WARNING, "maintain() did not finish: %s", failure->message);
-		if (failure->status > PX_INTERNAL && retry_us < delay_us)
-			delay_us = retry_us;
+		if (failure->status > PX_INTERNAL && RETRY_US < delay_us)
+			delay_us = RETRY_US;
 	}
 	return delay_us;
 }

@@ -21,8 +21,15 @@ typedef struct px_query
 	bool wants_binary;	/* for the results */
 	bool shows_no_data; /* nor changes any, so a limited caller may run it */
 
-	/* It calls a procedure that commits.  It then has none of our settings, and no time limit. */
+	/* It is a PX_COMMITTING_CALL.  It then has none of our settings, and no time limit. */
 	bool commits;
 } px_query;
+
+/*
+ * The session's statement_timeout is 0 when this starts, and is read only then.  It is put back at
+ * once, so that however the call ends, a pooler's next client has the server's own.
+ */
+#define PX_COMMITTING_CALL(procedure) \
+	"DO 'BEGIN RESET statement_timeout; COMMIT; CALL " procedure "; END'"
 
 #endif

@@ -152,11 +152,32 @@ check_limit(px_job *job, const px_query *query)
 	px_refuse(job, PX_FORBIDDEN, PX_CANNOT_HEED_LIMIT, job->limit);
 }
 
+/* A local setting would not reach a procedure that commits, so this one is for the session. */
+static bool
+send_no_time_limit(PGconn *conn)
+{
+	static const char *const statements[] = {"BEGIN", "SET statement_timeout = 0", "COMMIT"};
+
+	for (size_t i = 0; i < px_lengthof(statements); i++)
+		if (!PQsendQueryParams(conn, statements[i], 0, NULL, NULL, NULL, NULL, 0))
+			return false;
+	return true;
+}
+
+static bool
+send_settings(PGconn *conn)
+{
+	char timeout_ms[24];
+
+	snprintf(timeout_ms, sizeof(timeout_ms), "%" PRId64,
+			 px_options.statement_timeout_us / PX_MILLISECOND);
+	return PQsendQueryParams(conn, SETTINGS, 1, NULL, &(const char *){timeout_ms}, NULL, NULL, 0);
+}
+
 static void
 send_query(px_job *job, const px_query *query, int64_t deadline_us)
 {
 	PGconn *conn = job->database->conn;
-	char timeout_ms[24];
 	int count = count_parameters(query->sql);
 	const char *values[PX_MAX_PARAMETERS];
 	int sizes[PX_MAX_PARAMETERS];
@@ -173,10 +194,7 @@ send_query(px_job *job, const px_query *query, int64_t deadline_us)
 		values[i] = are_binary[i] ? (const char *) parameter->bytes.data : parameter->text;
 		sizes[i] = parameter->bytes.size;
 	}
-	snprintf(timeout_ms, sizeof(timeout_ms), "%" PRId64,
-			 px_options.statement_timeout_us / PX_MILLISECOND);
-	if ((query->commits ||
-		 PQsendQueryParams(conn, SETTINGS, 1, NULL, &(const char *){timeout_ms}, NULL, NULL, 0)) &&
+	if ((query->commits ? send_no_time_limit(conn) : send_settings(conn)) &&
 		PQsendQueryParams(conn, query->sql, count, NULL, values, sizes, are_binary,
 						  query->wants_binary) &&
 		PQpipelineSync(conn))

@@ -38,7 +38,8 @@ async function health(gateway) {
 test("PgBouncer in transaction mode needs no option, and passes on no setting", async (t) => {
   const store = await Store.create();
   t.after(() => store.drop());
-  await store.rows(`ALTER DATABASE ${store.database} SET TimeZone = 'Asia/Tokyo'`);
+  await store.rows(`ALTER DATABASE ${store.database} SET TimeZone = 'Asia/Tokyo';
+    ALTER DATABASE ${store.database} SET statement_timeout = '5min'`);
   await withPooler(2, (folder) => through(store, `host=${folder}`,
     { args: ["--maintain-every", "0.2"] }, async (gateway) => {
       const statuses = await Promise.all(Array.from({ length: 40 }, () => upload(gateway)));
@@ -52,7 +53,7 @@ test("PgBouncer in transaction mode needs no option, and passes on no setting", 
 
       const neighbour = new Store(store.database, folder);
       const sql = "SELECT current_setting('statement_timeout') || current_setting('TimeZone')";
-      assert.equal(await neighbour.value(sql), "0Asia/Tokyo");
+      assert.equal(await neighbour.value(sql), "5minAsia/Tokyo");
     }));
 });
 

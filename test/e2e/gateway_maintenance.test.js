@@ -81,15 +81,17 @@ test("a long call outlasts --statement-timeout, and holds no worker", () =>
       assert.equal(await calls(gateway, "failed"), 0);
     }));
 
-test("it carries on at once after the server's own statement_timeout", () =>
+test("a long call outlasts the server's own statement_timeout", () =>
   withBacklog(() => ({}), async (gateway, store) => {
     const blocker = await blockRollups(store);
     await store.rows(`ALTER DATABASE ${store.database} SET statement_timeout = '1s'`);
     await gateway.start();
-    await eventually("two calls time out", async () => await calls(gateway, "failed") >= 2, 30_000);
+    await untilWaiting(store, 1, "maintain");
+    await sleep(1500);
     await blocker.end();
+    await eventually("the call ends", () => calls(gateway, "done"));
+    assert.equal(await calls(gateway, "failed"), 0);
     await untilRolledUp(store);
-    assert.equal(gateway.log.match(/maintain\(\) did not finish/g)?.length, 1);
   }));
 
 test("a stop cancels the call, and does not wait for it", () =>
