@@ -15,12 +15,19 @@
 #include "pg/arguments.h"
 #include "pg/datum.h"
 
+/* Until ALTER EXTENSION, the catalog lacks the arguments that a function has gained. */
+static bool
+is_omitted(FunctionCallInfo fcinfo, int position)
+{
+	return position >= PG_NARGS() || PG_ARGISNULL(position);
+}
+
 const px_text *
 px_text_argument(FunctionCallInfo fcinfo, int position)
 {
 	px_text *given;
 
-	if (PG_ARGISNULL(position))
+	if (is_omitted(fcinfo, position))
 		return NULL;
 	given = palloc(sizeof(px_text));
 	*given = px_as_text(px_datum_bytes(PG_GETARG_DATUM(position)));
@@ -37,7 +44,7 @@ px_texts_argument(FunctionCallInfo fcinfo, int position, uint32 *count)
 	px_text *texts;
 
 	*count = 0;
-	if (PG_ARGISNULL(position))
+	if (is_omitted(fcinfo, position))
 		return NULL;
 	array = PG_GETARG_ARRAYTYPE_P(position);
 	deconstruct_array(array, ARR_ELEMTYPE(array), -1, false, TYPALIGN_INT, &elements, &nulls,
@@ -58,7 +65,7 @@ px_range_argument(FunctionCallInfo fcinfo, int position)
 	RangeBound upper;
 	bool is_empty;
 
-	if (PG_ARGISNULL(position))
+	if (is_omitted(fcinfo, position))
 		return NULL;
 	range = PG_GETARG_RANGE_P(position);
 	range_deserialize(lookup_type_cache(RangeTypeGetOid(range), TYPECACHE_RANGE_INFO), range,
@@ -80,7 +87,7 @@ px_duration_argument(FunctionCallInfo fcinfo, int position, const char *name)
 	const Interval *length;
 	int64 length_us;
 
-	if (PG_ARGISNULL(position))
+	if (is_omitted(fcinfo, position))
 		return 0;
 	length = PG_GETARG_INTERVAL_P(position);
 	if (length->month != 0 || pg_mul_s64_overflow(length->day, USECS_PER_DAY, &length_us) ||
@@ -139,7 +146,7 @@ px_measure_argument(FunctionCallInfo fcinfo, int position)
 	static const px_measure measures[] = {PX_MEASURE_WEIGHT, PX_MEASURE_SAMPLES,
 										  PX_MEASURE_NANOSECONDS, PX_MEASURE_SUM};
 
-	if (PG_ARGISNULL(position))
+	if (is_omitted(fcinfo, position))
 		return PX_MEASURE_DEFAULT;
 	return measures[choice_argument(fcinfo, position, "measure", names, lengthof(names))];
 }
@@ -164,8 +171,7 @@ px_per_argument(FunctionCallInfo fcinfo, int position)
 		[PX_PER_SHARE] = "share",
 	};
 
-	/* Until ALTER EXTENSION, the catalog may lack the argument. */
-	if (position >= PG_NARGS() || PG_ARGISNULL(position))
+	if (is_omitted(fcinfo, position))
 		return PX_PER_UNSTATED;
 	return choice_argument(fcinfo, position, "per", choices, lengthof(choices));
 }
@@ -197,7 +203,7 @@ px_event_type_argument(FunctionCallInfo fcinfo, int position)
 uint32
 px_max_nodes_argument(FunctionCallInfo fcinfo, int position)
 {
-	if (PG_ARGISNULL(position))
+	if (is_omitted(fcinfo, position))
 		return PX_ALL_NODES;
 	if (PG_GETARG_INT32(position) < 2)
 		ereport(ERROR,

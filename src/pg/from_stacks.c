@@ -37,7 +37,7 @@ names_of(ArrayType *stack, int *depth)
 static px_text
 text_or_default(FunctionCallInfo fcinfo, int position, px_text fallback)
 {
-	const px_text *given = position < PG_NARGS() ? px_text_argument(fcinfo, position) : NULL;
+	const px_text *given = px_text_argument(fcinfo, position);
 
 	return given && given->size > 0 ? *given : fallback;
 }

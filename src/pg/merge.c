@@ -83,7 +83,7 @@ PX_FUNCTION(profilex_merge_step)
 	if (!PG_ARGISNULL(1))
 		merged = px_merge_datum(
 			merged, merged ? (px_scope *) merged->arena->host : px_scope_in(aggregate_context),
-			PG_GETARG_DATUM(1), PG_NARGS() > 2 ? px_text_argument(fcinfo, 2) : NULL);
+			PG_GETARG_DATUM(1), px_text_argument(fcinfo, 2));
 	if (merged == NULL)
 		PG_RETURN_NULL();
 	PG_RETURN_POINTER(merged);

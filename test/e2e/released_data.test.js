@@ -55,6 +55,14 @@ for (const release of Release.all()) {
       await checkAnswers(store, release.answers("values.json"));
     }));
 
+  test(`they do so under the catalog of ${version} too, as before ALTER EXTENSION`, () =>
+    withDatabase(async (store) => {
+      release.restore(store, version);
+      await release.loadValues(store);
+      await checkAnswers(store, release.answers("values.json"));
+      await checkAnswers(store, release.answers("store.json"));
+    }));
+
   test(`a dump of ${version} is restored whole, and its store goes on working`, () =>
     withDatabase(async (store) => {
       release.restore(store);
