@@ -4,18 +4,21 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
-
-#include "core/base/text.h"
 
 #define DETAIL_SIZE 1024
 
 static PX_PRINTF(2, 0) void format_detail(char detail[DETAIL_SIZE], const char *format,
 										  va_list arguments)
 {
+	size_t end = DETAIL_SIZE - 2;
+
+	if (vsnprintf(detail, DETAIL_SIZE, format, arguments) < DETAIL_SIZE)
+		return;
+
 	/* A long name is cut, and must not be cut inside a character. */
-	if (vsnprintf(detail, DETAIL_SIZE, format, arguments) >= DETAIL_SIZE)
-		detail[px_utf8_valid_size(px_text_of(detail))] = '\0';
+	while (end > 0 && ((uint8_t) detail[end] & 0xC0) == 0x80)
+		end--;
+	detail[end] = '\0';
 }
 
 void

@@ -2,7 +2,7 @@
 #ifndef PX_MEASURE_H
 #define PX_MEASURE_H
 
-#include "core/views/selection.h"
+#include "core/views/selected_series.h"
 
 /* The two arguments of "%.*s" for a name in a message. */
 #define PX_QUOTED(text) (int) px_utf8_cut(text, 200).size, (text).data
@@ -25,5 +25,11 @@ extern bool px_can_measure(px_selection *selection, px_measure measure);
 
 /* For a caller whose user can choose no measure, and so is not warned of unlike periods. */
 extern void px_add_in_finest_unit(px_selection *selection);
+
+/* Brings the sides of a comparison to one unit, or fails.  Shares can be compared without this. */
+extern void px_align_units(px_selection *sides, uint32_t count);
+
+/* The unit of a selection's weights, or of aligned sides'.  Empty if nothing gives one. */
+extern px_text px_selection_unit(const px_selection *sides, uint32_t count);
 
 #endif

@@ -2,7 +2,6 @@
 #include "core/views/selection.h"
 
 #include "core/recording.h"
-#include "core/views/measure.h"
 
 #define MAX_HINTED_EVENTS 32
 
