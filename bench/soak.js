@@ -148,7 +148,7 @@ async function soak(server, setClock) {
     if (hours % 24 === 0) {
       await checkTotals(store, sent, now - ROLLUP_DAYS * DAY);
       megabytes.push(await store.value(`SELECT sum(pg_total_relation_size(oid))::float8 / 1e6
-        FROM pg_class WHERE relnamespace = 'profilex'::regnamespace AND relkind = 'r'`));
+        FROM pg_class WHERE relnamespace::regnamespace::text ~ '^_?profilex$' AND relkind = 'r'`));
       await sleep(1000); // for autovacuum, which sleeps by the true clock
     }
   }
