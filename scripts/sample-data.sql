@@ -37,6 +37,16 @@ FROM sample, generate_series(first_minute, last_minute) AS minute, unnest(instan
 	concat(service, '-', number) AS instance
 ORDER BY minute;
 
+-- The second release of checkout spends twice as long in one function, which maintain() will find.
+SELECT profilex.ingest(
+	convert_to(format(E'main;serve;parse_order 1100\nmain;serve;price;lookup_item 700\n'
+		'main;serve;render_receipt 900\nmain;serve;price;apply_discounts %s',
+		150 * (1 + minute / 30) + minute % 7), 'UTF8'),
+	'checkout', 'checkout-' || number, jsonb_build_object('version', '4.' || minute / 30),
+	date_trunc('minute', now()) - (59 - minute) * interval '1 minute',
+	period_ns => 10000000, duration => '1 minute')
+FROM generate_series(0, 59) AS minute, generate_series(1, 2) AS number;
+
 -- Files that someone uploaded.  The collapsed text has no time, so it cannot be added to api's.
 \lo_import pyspy-threads.txt
 SELECT profilex.ingest(lo_get(:LASTOID), 'api', file_name => 'pyspy-threads.txt', keep_original => true);

@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { eventually, withGateway } from "../../test/e2e/lib/gateway.js";
 import { storeFleet, unpackFleet } from "../lib/fleet.js";
-import { backendCpu, medians, timeQuery } from "../lib/measure.js";
+import { backendCpu, medians } from "../lib/measure.js";
 import { atLeast, atMost, figure } from "../lib/report.js";
 
 /** @typedef {import("pg").Client} Client */
@@ -60,15 +60,18 @@ async function findFunction(db) {
         / (SELECT sum(pg_column_size(profile)) FROM profilex.rollups) AS index`);
   assert.equal(sizes.comparisons, SERVICES * Math.floor(DAYS / 7));
 
-  /** @param {unknown[]} rows */
-  const check = (rows) => assert.deepEqual(rows, [{ service: "s1" }]);
+  /** The backend's CPU, since one is too slow to take many turns. @param {string} sql */
+  const trial = (sql) => async () => {
+    const start = backendCpu(pid);
+    assert.deepEqual((await db.query(sql)).rows, [{ service: "s1" }]);
+    return backendCpu(pid) - start;
+  };
+  await db.query("SET max_parallel_workers_per_gather = 0");
   const { indexed } = await medians({
-    indexed: timeQuery(db, `SELECT service FROM profilex.find_function('${NEEDLE}')`, check),
+    indexed: trial(`SELECT service FROM profilex.find_function('${NEEDLE}')`),
   });
-  const { opened } = await medians({
-    opened: timeQuery(db, `SELECT DISTINCT service FROM profilex.rollups
-      WHERE profilex.weight(profile, '${NEEDLE}') > 0`, check),
-  }, 1);
+  const opened = await trial(`SELECT DISTINCT service FROM profilex.rollups
+    WHERE profilex.weight(profile, '${NEEDLE}') > 0`)();
 
   figure("find_function", indexed, "ms");
   atLeast("as fast as opening every rollup", opened / indexed, "x", 50);

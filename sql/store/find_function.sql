@@ -81,17 +81,26 @@ CREATE FUNCTION _profilex.find_in_service(selector text, during tstzrange, patte
 	LANGUAGE plpgsql STABLE CALLED ON NULL INPUT PARALLEL SAFE
 	SET search_path = pg_catalog, pg_temp SET jit = off SET enable_nestloop = off
 AS $$
+#variable_conflict use_variable
 DECLARE
 	merged constant profilex.profile := profilex.select_profile(selector, during, event);
 	chosen record;
+	measure text;
 BEGIN
 	IF merged IS NULL THEN
 		RETURN;
 	END IF;
-	SELECT s.choice, s.unit INTO chosen FROM profilex.selection(merged, event) s;
+
+	-- One service whose weights cannot be added must not fail a search of all.
+	SELECT CASE WHEN bool_or(s.ns_per_weight IS NULL)
+		AND (count(DISTINCT s.unit) > 1 OR count(DISTINCT s.ns_per_weight) > 1) THEN 'samples' END
+	INTO measure
+	FROM _profilex.series(merged) s
+	WHERE s.event IN (SELECT c.event FROM profilex.selection(merged, event, 'samples') c);
+	SELECT s.choice, s.unit INTO chosen FROM profilex.selection(merged, event, measure) s;
 	RETURN QUERY
 		WITH matches AS MATERIALIZED (
-			SELECT * FROM profilex.top_functions(merged, event) f
+			SELECT * FROM profilex.top_functions(merged, event, measure) f
 			WHERE f.code_signature IN (SELECT unnest(_profilex.matching_names(merged, pattern)))),
 		listed (names) AS (SELECT array_agg(m.code_signature) FROM matches m)
 		SELECT m.code_signature, first.hour, last.hour, m.self, m.total, chosen.unit

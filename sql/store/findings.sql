@@ -139,6 +139,8 @@ COMMENT ON FUNCTION _profilex.compare_release IS
 /*
  * A release is looked at again when a side has grown by half, so that its looks are few, or by a
  * fifth while they are cheap and it is undecided.  Each look replaces the one before.
+ *
+ * Rollups cannot order the versions within an hour, so what its recordings told stays settled.
  */
 CREATE FUNCTION _profilex.compare_releases(service text) RETURNS boolean
 	LANGUAGE plpgsql VOLATILE STRICT PARALLEL UNSAFE SET search_path = pg_catalog, pg_temp SET jit = off
@@ -148,13 +150,23 @@ DECLARE
 	batch_size constant int := 10;
 	release record;
 	done int := 0;
+	expired constant tstzrange := (SELECT e.recordings FROM _profilex.expiries(service) e);
 BEGIN
 	FOR release IN
-		WITH releases AS MATERIALIZED (SELECT * FROM _profilex.list_releases(service)),
+		WITH settled AS MATERIALIZED (
+			SELECT c.* FROM profilex.comparisons c
+			WHERE c.service = service COLLATE "C" AND lower(c.during) <@ expired
+				AND c.base_during && _profilex.hour_of(lower(c.during))),
+		releases AS MATERIALIZED (
+			SELECT r.* FROM _profilex.list_releases(service) r
+			WHERE NOT EXISTS (SELECT FROM settled s
+				WHERE (s.tenant, s.label, s.target) = (r.tenant, r.label, r.target)
+					AND s.base <> r.base AND lower(r.during) <@ _profilex.hour_of(lower(s.during)))),
 		outdated AS (
 			DELETE FROM profilex.comparisons c
 			WHERE c.service = service COLLATE "C" AND (c.tenant, c.label, c.base, c.target)
-				NOT IN (SELECT r.tenant, r.label, r.base, r.target FROM releases r))
+				NOT IN (SELECT r.tenant, r.label, r.base, r.target FROM releases r
+					UNION ALL SELECT s.tenant, s.label, s.base, s.target FROM settled s))
 		SELECT r.* FROM releases r
 		WHERE (SELECT bool_and(r.recordings < g.growth * c.recordings
 					AND r.base_recordings < g.growth * c.base_recordings AND r.during && c.during)

@@ -42,6 +42,8 @@ AS $$
 #variable_conflict use_variable
 BEGIN
 	RETURN NOT EXISTS (SELECT FROM profilex.function_names n WHERE n.service = service COLLATE "C")
+			AND (EXISTS (SELECT FROM profilex.rollups r WHERE r.service = service COLLATE "C")
+				OR EXISTS (SELECT FROM profilex.profiles p WHERE p.service = service COLLATE "C"))
 		OR EXISTS (SELECT FROM profilex.rollups r WHERE r.service = service COLLATE "C"
 			AND NOT r.is_indexed AND (r.is_day OR NOT r.is_rolled_up));
 END

@@ -39,7 +39,8 @@ BEGIN
 	RETURN QUERY
 		WITH hours AS MATERIALIZED (
 			SELECT v.tenant, v.label, v.value, r.started_at AS hour,
-				sum(cardinality(r.profile_ids)) AS recordings, bool_or(r.has_expired) AS has_expired
+				sum(greatest(cardinality(r.profile_ids), 1)) AS recordings,
+				bool_or(r.has_expired) AS has_expired
 			FROM profilex.rollups r, _profilex.versions_in(r.labels) v
 			WHERE r.service = service COLLATE "C" AND NOT r.is_day
 			GROUP BY 1, 2, 3, 4),

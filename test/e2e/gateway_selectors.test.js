@@ -36,6 +36,11 @@ async function fill(store) {
   await store.rows("SELECT profilex.ingest($1, 'shop')", [
     cpuProfile([{ stack: ["secret"], count: 1, labels: { span_id: "1".repeat(16) } }]),
   ]);
+  await store.rows(`
+    WITH c AS (INSERT INTO profilex.comparisons VALUES ('shop', 'version', '1', 'secret', 'cpu',
+      'regression', now(), '', '[2020-01-01,2020-01-02]', '[2020-01-02,2020-01-03]', 9, 9))
+    INSERT INTO profilex.findings
+    VALUES ('shop', 'version', '1', 'secret', 'cpu', 'f', 0.1, 0.2, 1, 2, 0, 'samples', '', 1)`);
   return finishedTask(store, "shop", { secret: jfr });
 }
 

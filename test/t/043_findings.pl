@@ -132,6 +132,11 @@ subtest 'find_function' => sub {
 	is(sql(q{SELECT count(*) FROM find_function('%log4j%', event => 'alloc')}), 0, 'by event');
 	is(sql(q{SELECT service FROM find_function('f1', selector => '{tenant="y"}')}), 'otel', 'by selector');
 
+	is( sql(q{SELECT FROM ingest('m;both 1', 'mixed', event => 'cpu', unit => 'bytes'),
+				ingest('m;both 2', 'mixed', event => 'cpu', period_ns => 1000) other;
+			SELECT total > 0, unit FROM find_function('both')}),
+		't|samples', 'weights that cannot be added are counted as samples');
+
 	my $late = q{SELECT service FROM find_function('rare')};
 	is(sql("SELECT FROM ingest('m;rare 1', 'back', started_at => '2024-03-01 01:00'); $late"),
 		'back', 'a late upload');
@@ -175,6 +180,11 @@ subtest 'deleting and expiry' => sub {
 			SELECT count(*) FROM comparisons WHERE service IN ('late', 'now')}),
 		0, 'deleted recordings leave at once');
 	is(verdicts('late'), '1>3 regression f1', 'and the rest are compared');
+
+	sql(q{CALL run('quick', '1', 0, 1); CALL run('quick', '2', 1, 1.5, 3); CALL run('quick', '3', 1.5, 3, 3)});
+	is(verdicts('quick'), '1>2 regression f1, 2>3 pass', 'two releases in an hour');
+	sql(q{SELECT set_retention('quick', '1 day', NULL); CALL run('quick', '3', 3, 3.2, 3)});
+	is(verdicts('quick'), '1>2 regression f1, 2>3 pass', 'outlive their recordings');
 
 	sql(q{SELECT set_retention('brief', '1 day', NULL);
 		CALL run('brief', '1', 0, 8); CALL run('brief', '2', 8, 16, 2)});

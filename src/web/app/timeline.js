@@ -9,6 +9,7 @@ import { fill } from "./parts.js";
 import { Plot, peakOf } from "./plot.js";
 import { asLocal, formatSpan, formatStep, formatZone } from "./time.js";
 
+/** @import { Release } from "./findings.js" */
 /** @import { Series } from "./series.js" */
 /** @import { Side } from "./sides.js" */
 /** @import { Span } from "./time.js" */
@@ -86,6 +87,16 @@ export class Timeline {
     this.#times.hidden = this.plot.element.hidden = !series;
     if (series) this.plot.show(series, side.range);
     this.#read(null);
+  }
+
+  /** After show(), which clears them. @param {Release[]} releases */
+  markReleases(releases) {
+    for (const { target, time, has_findings: hasFindings } of releases) {
+      const mark = element("div", { class: "release" }, element("span", {}, target));
+
+      mark.classList.toggle("has-findings", hasFindings);
+      this.plot.element.append(this.plot.place(mark, [time, time]));
+    }
   }
 
   /** What was typed takes effect on Enter, or when the focus leaves both fields. */

@@ -4,6 +4,7 @@ import { formatWeight } from "../flame/format.js";
 import { go, ignoredArguments, readState } from "./address.js";
 import { Loader, forgetAnswers, isSignedIn } from "./api.js";
 import { find } from "./dialog.js";
+import { findingsPanel, loadReleases } from "./findings.js";
 import { functionPanel } from "./function.js";
 import { graphView } from "./graph.js";
 import { groupsView } from "./groups.js";
@@ -65,15 +66,21 @@ const timelineOf = (side) => (side.isBase ? timelines.base : timelines.target);
 /** @param {Scene} scene */
 async function showPanelsOf(scene) {
   const { sides, state } = scene;
-  const [lanes, ...bars] = await Promise.all([
+  const [findings, releases, lanes, ...bars] = await Promise.all([
+    findingsPanel(scene),
+    Promise.all(sides.map(({ side }) => loadReleases(scene, side))),
     threadLanes(scene),
     ...sides.map(({ side, series }) =>
       side.recording ? sampleSeries(scene, side) : side.whole ? series : null,
     ),
   ]);
 
-  sides.forEach(({ side }, i) => timelineOf(side).show(side, bars[i], sides.length > 1));
+  sides.forEach(({ side }, i) => {
+    timelineOf(side).show(side, bars[i], sides.length > 1);
+    if (bars[i]) timelineOf(side).markReleases(releases[i]);
+  });
   showPanels([
+    ...findings,
     ...(state.task ? [progressPanel] : []),
     ...recordingPanel(scene),
     ...functionPanel(scene),

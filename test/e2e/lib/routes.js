@@ -140,6 +140,8 @@ export const routes = [
   selecting("search", "regex=secret", /secret/),
   ...["events", "task/events"].map((name) => selecting(name, "", /cpu/)),
   ...["flame", "task/flame", "diff"].map((name) => selecting(name, "event=cpu", /secret/)),
+  ...["findings", "releases"].map((name) => selecting(name, "", /secret/)),
+  selecting("function/users", "pattern=secret&event=cpu", /shop/),
   selecting("recordings", "", /secret/),
   selecting("recording/series", `bucket=1&select=${THREADS}`, /weights/),
   ...["export/page", "export/pprof"].map((name) => ({ ...selecting(name, "", /.{50}/s), ...FILE })),

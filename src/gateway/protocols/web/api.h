@@ -13,6 +13,8 @@
 /* One row more than px_api_send_rows takes, so that a part is never passed off as the whole. */
 #define PX_ROWS_OF(query) "SELECT to_json(r) AS json FROM (" query " LIMIT 50001) r"
 
+#define PX_MILLISECONDS(time) "round(extract(epoch FROM " time ") * 1000)"
+
 /*
  * The names of the arguments that are $1, $2 and so on.  Some have the caller's limit in them:
  *
@@ -52,6 +54,11 @@ extern void px_api_diff(px_request *request);
 extern void px_api_search(px_request *request);
 extern void px_api_export_page(px_request *request);
 extern void px_api_export_pprof(px_request *request);
+
+/* findings.c */
+extern void px_api_findings(px_request *request);
+extern void px_api_releases(px_request *request);
+extern void px_api_function_users(px_request *request);
 
 /* recordings.c */
 extern void px_api_recordings(px_request *request);

@@ -1,8 +1,6 @@
 /* Weight over time.  A row is a line, with an array for each column of its buckets. */
 #include "gateway/protocols/web/api.h"
 
-#define MILLISECONDS(time) "round(extract(epoch FROM " time ") * 1000)"
-
 /* A line for each value of the key "by", and for each unit if they cannot be added. */
 void
 px_api_series(px_request *request)
@@ -10,8 +8,8 @@ px_api_series(px_request *request)
 	/* clang-format off */
 	const char *sql = PX_ROWS_OF(
 		"SELECT coalesce(labels ->> $7, '') AS name, unit, is_mean, "
-		"array_agg(" MILLISECONDS("bucket_start") ") AS starts, array_agg(weight) AS weights, "
-		"array_agg(recordings) AS recordings, array_agg(" MILLISECONDS("recorded") ") AS recorded "
+		"array_agg(" PX_MILLISECONDS("bucket_start") ") AS starts, array_agg(weight) AS weights, "
+		"array_agg(recordings) AS recordings, array_agg(" PX_MILLISECONDS("recorded") ") AS recorded "
 		"FROM profilex.select_series($1, $2, $3, $4, $5, $6, ARRAY[$7::text]) GROUP BY 1, 2, 3");
 	/* clang-format on */
 
@@ -41,7 +39,7 @@ px_api_sample_series(px_request *request)
 		"ELSE t.weight * total / nullif(sum(t.weight) OVER (PARTITION BY name), 0) END AS weight "
 		"FROM lines, profilex.timeline(p, $2, $3) t, LATERAL (SELECT max(unit) AS unit, "
 		"sum(total) AS total FROM profilex.selection(p, $3, $4)) s) "
-		"SELECT name, unit, array_agg(" MILLISECONDS("bucket_start") ") AS starts, "
+		"SELECT name, unit, array_agg(" PX_MILLISECONDS("bucket_start") ") AS starts, "
 		"array_agg(coalesce(weight, 0)::float8) AS weights "
 		"FROM buckets GROUP BY 1, 2 ORDER BY sum(weight) DESC, 1");
 	/* clang-format on */
