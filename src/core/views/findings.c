@@ -120,7 +120,7 @@ static bool
 has_risen(const function *one)
 {
 	return one->q_value <= FALSE_ALARM_RATE && one->own.least_ratio >= log(MIN_RATIO) &&
-		   one->own.change >= MIN_CHANGE;
+		   one->own.change >= MIN_CHANGE && one->share[PX_TARGET] > one->share[PX_BASE];
 }
 
 static bool

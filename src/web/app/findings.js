@@ -50,9 +50,10 @@ function comparisonOf({ service, tenant, label, base, target, event, span, ...fi
 function findingItem(finding) {
   const { service, base, target, base_cost: before, cost } = finding;
   const rise = cost < 100 * before ? `+${Math.round(100 * (cost / before - 1))}%` : "new";
+  const shares = [finding.base_share, finding.share].map(formatShare).join(ARROW);
   const facts = [
     `${visible(service)} ${base}${ARROW}${target}`,
-    `${formatShare(finding.base_share)}${ARROW}${formatShare(finding.share)} of ${titleOf(finding.event)}`,
+    `${shares} of ${titleOf(finding.event)}`,
     formatTime(finding.span[0]),
   ];
 
