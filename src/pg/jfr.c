@@ -15,7 +15,7 @@
 #include "pg/rows.h"
 
 /* A stack has one place in the cache, and takes it from whatever was there. */
-#define CACHED_STACKS 4093
+#define CACHED_STACKS 1021
 #define MAX_CACHED_STACK_BYTES 4096
 
 typedef struct cached_stack

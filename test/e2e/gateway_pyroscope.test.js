@@ -366,8 +366,8 @@ test("a bad Push gets a Connect error, and stores none of its profiles", async (
 test("keep_original keeps the file, whose every event can then be read", async () => {
   await upload({ name: "kept", keep_original: "true" }, { body: jfr });
   await upload({ name: "unkept" }, { body: jfr });
-  const loads = `SELECT count(*)::int FROM profilex.profiles, profilex.jfr_events(original, 'CPULoad')
-    WHERE service = $1`;
+  const loads = `SELECT count(*)::int
+    FROM profilex.profiles, profilex.jfr_events(original, 'CPULoad') WHERE service = $1`;
   assert.equal(await store.value(loads, ["kept"]), 3);
   assert.equal(await store.value(loads, ["unkept"]), 0);
 
