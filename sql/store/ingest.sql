@@ -101,7 +101,8 @@ CREATE FUNCTION profilex.ingest(
 	period_ns bigint DEFAULT NULL,
 	duration interval DEFAULT NULL,
 	upload_id text DEFAULT NULL,
-	file_name text DEFAULT NULL)
+	file_name text DEFAULT NULL,
+	selector text DEFAULT NULL)
 	RETURNS bigint
 	LANGUAGE plpgsql VOLATILE CALLED ON NULL INPUT PARALLEL UNSAFE COST 10000
 	SET search_path = pg_catalog, pg_temp SET plan_cache_mode = force_generic_plan
@@ -118,7 +119,8 @@ DECLARE
 BEGIN
 	IF _profilex.must_route() THEN
 		RETURN profilex_shards.ingest(service, data, service, instance, labels, started_at, format,
-			keep_original, jfr_labels, event, unit, period_ns, duration, upload_id, file_name);
+			keep_original, jfr_labels, event, unit, period_ns, duration, upload_id, file_name,
+			selector);
 	END IF;
 	PERFORM _profilex.require_insert('profiles'), _profilex.check_name('service', service),
 		CASE WHEN instance <> '' THEN _profilex.check_name('instance', instance) END,
@@ -144,6 +146,10 @@ BEGIN
 	IF labels @> '{"__cumulative__": "false"}' THEN
 		-- The gateway's word to the reader, and no label of the sender's.
 		labels := labels - '__cumulative__';
+	END IF;
+	IF NOT profilex.selector_matches(selector, service, instance, labels, parsed) THEN
+		RAISE EXCEPTION 'the caller is limited to %, and this upload has samples outside that', selector
+			USING ERRCODE = 'insufficient_privilege';
 	END IF;
 	IF started_at IS NULL THEN
 		parsed := _profilex.with_usable_clock(parsed);
@@ -189,17 +195,20 @@ COMMENT ON FUNCTION profilex.ingest IS
 	'parses and stores a recording, and returns its id; a repeated call returns the first id';
 
 -- On a coordinator, separate calls of ingest would each commit.
-CREATE FUNCTION profilex.ingest_together(uploads profilex.upload[], format text) RETURNS void
+CREATE FUNCTION profilex.ingest_together(
+	uploads profilex.upload[], format text, selector text DEFAULT NULL)
+	RETURNS void
 	LANGUAGE plpgsql VOLATILE CALLED ON NULL INPUT PARALLEL UNSAFE COST 10000
 	SET search_path = pg_catalog, pg_temp
 AS $$
 BEGIN
 	IF _profilex.must_route() THEN
-		PERFORM profilex_shards.ingest_together(min(u.service), array_agg(u), format)
+		PERFORM profilex_shards.ingest_together(min(u.service), array_agg(u), format, selector)
 		FROM unnest(uploads) u GROUP BY profilex.shard_of(u.service);
 		RETURN;
 	END IF;
-	PERFORM profilex.ingest(u.data, u.service, u.instance, u.labels, format => format)
+	PERFORM profilex.ingest(u.data, u.service, u.instance, u.labels, format => format,
+		selector => selector)
 	FROM unnest(uploads) u;
 END
 $$;

@@ -76,8 +76,8 @@ BEGIN
 				format('labels cannot be longer than %s bytes', _profilex.max_labels_bytes()) END);
 		refusal_code := CASE WHEN part.fault IS NOT NULL THEN '22P03'
 			WHEN service IS NULL THEN '22004' WHEN refusal IS NOT NULL THEN '22023' END;
-		IF refusal IS NULL AND selector IS NOT NULL
-			AND NOT profilex.selector_matches(selector, service, instance, part.all_labels)
+		IF refusal IS NULL
+			AND NOT profilex.selector_matches(selector, service, instance, part.all_labels, part.profile)
 		THEN
 			refusal := format('the caller is limited to %s, and a sender of "%s" is outside that',
 				selector, service);

@@ -15,6 +15,7 @@ DECLARE
 	profile_id constant bigint := _profilex.pinned_id(selector);
 	sees_rollups constant boolean := _profilex.sees_rollups();
 	expired record;
+	place text;
 	needed tstzrange;
 BEGIN
 	-- A role with no grant needs no further privilege for as long as nothing has expired.
@@ -55,15 +56,17 @@ BEGIN
 		WHERE (e.recordings && during OR e.rollups && during)
 			AND _profilex.accepts(selector, 'service_name', e.of_service)
 	LOOP
+		-- The selector may be a tenant's limit, and nothing is left to tell whose service this is.
+		place := CASE WHEN service IS NOT NULL OR _profilex.selector_keys(selector) <@ '{service_name}'
+			THEN format('service "%s"', expired.service) ELSE 'one of the services' END;
 		IF expired.rollups && during THEN
-			RAISE EXCEPTION 'part of the range has expired in service "%"', expired.service
+			RAISE EXCEPTION 'part of the range has expired in %', place
 				USING ERRCODE = 'no_data_found',
 					HINT = format('Ask for a range that starts at %s or later.',
 						upper(expired.rollups));
 		ELSIF sees_rollups THEN
 			IF _profilex.has_lost_history(expired.service) THEN
-				RAISE EXCEPTION 'the rollups of expired recordings are missing in service "%"',
-					expired.service
+				RAISE EXCEPTION 'the rollups of expired recordings are missing in %', place
 					USING ERRCODE = 'no_data_found',
 						HINT = format('Restore the rows of profilex.rollups, or ask for a range '
 							'that starts at %s or later.', upper(expired.recordings));
@@ -84,8 +87,7 @@ BEGIN
 						AND (profile_id IS NULL OR profile_id = ANY (r.profile_ids))
 						AND _profilex.may_match(selector, r.service, NULL, NULL, NULL, r.labels));
 			END IF;
-			RAISE EXCEPTION 'the recordings that this needs have expired in service "%"',
-				expired.service
+			RAISE EXCEPTION 'the recordings that this needs have expired in %', place
 				USING ERRCODE = 'no_data_found',
 					HINT = format(CASE
 						WHEN NOT expired.has_rollups THEN

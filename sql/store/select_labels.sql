@@ -52,7 +52,7 @@ $$;
 COMMENT ON FUNCTION _profilex.catalogued_choices IS 'the choices that the catalogue has';
 
 CREATE FUNCTION _profilex.recorded_choices(
-	selector text, during tstzrange, wanted text, reads_all boolean)
+	selector text, during tstzrange, wanted text, reads_all boolean, exact boolean)
 	RETURNS TABLE (of_service text, key text, value text)
 	LANGUAGE plpgsql STABLE CALLED ON NULL INPUT PARALLEL SAFE
 	SET search_path = pg_catalog, pg_temp SET enable_seqscan = off SET jit = off
@@ -60,7 +60,7 @@ AS $$
 BEGIN
 	RETURN QUERY EXECUTE format($query$
 		WITH chosen AS (
-			SELECT service, instance, labels, profile FROM profilex.profiles
+			SELECT service, instance, profile_id, task_id, labels, profile FROM profilex.profiles
 			WHERE started_at BETWEEN _profilex.first_instant($2) AND _profilex.last_instant($2)
 				AND ($4 OR NOT is_catalogued) AND %s
 				AND _profilex.has_match($1, service, instance, profile_id, task_id, labels, profile))
@@ -70,16 +70,19 @@ BEGIN
 		WHERE $3 IS NULL OR l.key = $3
 		UNION
 		SELECT p.service COLLATE "default", l.key, l.value
-		FROM chosen p, _profilex.recording_labels(p.labels, p.profile, $3) l
+		FROM chosen p, _profilex.recording_labels(p.labels, CASE WHEN $5 THEN _profilex.selected_part(
+			$1, p.service, p.instance, p.profile_id, p.task_id, p.labels, p.profile)
+			ELSE p.profile END, $3) l
 		WHERE $3 IS NULL OR $3 <> ALL (_profilex.column_keys()) AND NOT p.labels ? $3
 		$query$, _profilex.indexed_conditions())
-		USING selector, during, wanted, reads_all;
+		USING selector, during, wanted, reads_all, exact;
 END
 $$;
 COMMENT ON FUNCTION _profilex.recorded_choices IS
 	'the choices that recordings have: all, or those that are not yet in the catalogue';
 
-CREATE FUNCTION _profilex.expired_choices(selector text, during tstzrange, wanted text)
+CREATE FUNCTION _profilex.expired_choices(
+	selector text, during tstzrange, wanted text, needed_keys text[])
 	RETURNS TABLE (of_service text, key text, value text)
 	LANGUAGE plpgsql STABLE CALLED ON NULL INPUT PARALLEL SAFE
 	SET search_path = pg_catalog, pg_temp SET plan_cache_mode = force_custom_plan SET jit = off
@@ -102,6 +105,7 @@ BEGIN
 					AND r.started_at BETWEEN _profilex.bucket_start('hour', lower(expired.during))
 						AND _profilex.last_instant(expired.during)
 					AND r.is_day = (r.started_at <@ days AND (r.is_day OR r.is_rolled_up))
+					AND (needed_keys && (r.dropped_keys || r.sample_keys)) IS NOT TRUE
 					AND _profilex.has_match(selector, r.service, NULL, NULL, NULL, r.labels, NULL))
 			SELECT expired.service COLLATE "default", l.key, l.value
 			FROM (SELECT DISTINCT c.labels FROM chosen c) c,
@@ -114,10 +118,32 @@ BEGIN
 	END LOOP;
 END
 $$;
-COMMENT ON FUNCTION _profilex.expired_choices IS 'the choices that only rollups still have';
+COMMENT ON FUNCTION _profilex.expired_choices IS
+	'the choices that only rollups still have, of those that have lost none of the needed keys';
+
+CREATE FUNCTION _profilex.services_cut_by(selector text, during tstzrange) RETURNS text[]
+	LANGUAGE plpgsql STABLE CALLED ON NULL INPUT PARALLEL SAFE
+	SET search_path = pg_catalog, pg_temp SET plan_cache_mode = force_custom_plan SET jit = off
+AS $$
+#variable_conflict use_variable
+DECLARE
+	service constant text := _profilex.pinned_value(selector, 'service_name');
+	keys constant text[] := _profilex.selector_keys(selector);
+BEGIN
+	RETURN ARRAY(SELECT DISTINCT s.service FROM profilex.sources s
+		WHERE (service IS NULL OR s.service = service COLLATE "C") AND s.hours && during
+			AND NOT keys <@ _profilex.column_keys()
+			AND _profilex.may_match(selector, s.service, s.instance, NULL, NULL, s.labels)
+			AND EXISTS (SELECT FROM profilex.source_labels l
+				WHERE (l.service, l.source_key) = (s.service, s.source_key) AND l.key = ANY (keys)
+					AND l.hours && during));
+END
+$$;
+COMMENT ON FUNCTION _profilex.services_cut_by IS
+	'the services of whose recordings a selector may select only some samples, by the catalogue';
 
 -- Events have the empty key: see recording_labels.
-CREATE FUNCTION _profilex.list_choices(selector text, during tstzrange, wanted text)
+CREATE FUNCTION _profilex.list_choices(selector text, during tstzrange, wanted text, exact boolean)
 	RETURNS TABLE (service text, key text, value text)
 	LANGUAGE plpgsql STABLE CALLED ON NULL INPUT PARALLEL SAFE SET search_path = pg_catalog, pg_temp
 AS $$
@@ -125,10 +151,11 @@ DECLARE
 	keys constant text[] := _profilex.selector_keys(selector);
 	only_service constant text := _profilex.pinned_value(selector, 'service_name');
 	uses_catalogue boolean;
+	cut text[] := '{}';
 BEGIN
 	IF _profilex.must_route() THEN
 		RETURN QUERY SELECT * FROM profilex_shards.list_choices(
-			_profilex.route_of(selector), selector, during, wanted);
+			_profilex.route_of(selector), selector, during, wanted, exact);
 		RETURN;
 	END IF;
 	PERFORM _profilex.require_store();
@@ -141,12 +168,19 @@ BEGIN
 			SELECT FROM profilex.list_services() s WHERE _profilex.has_lost_catalogue(s.service));
 	END IF;
 	RETURN QUERY
-		SELECT * FROM _profilex.recorded_choices(selector, during, wanted, NOT uses_catalogue);
+		SELECT * FROM _profilex.recorded_choices(selector, during, wanted, NOT uses_catalogue, exact);
+	IF uses_catalogue AND exact THEN
+		cut := _profilex.services_cut_by(selector, during);
+		RETURN QUERY SELECT c.* FROM unnest(cut) one, _profilex.recorded_choices(
+			profilex.selector_and(selector, _profilex.selector_of(one)), during, wanted, true, exact) c;
+	END IF;
 	IF uses_catalogue THEN
-		RETURN QUERY SELECT * FROM _profilex.catalogued_choices(selector, during, wanted);
+		RETURN QUERY SELECT * FROM _profilex.catalogued_choices(selector, during, wanted) c
+			WHERE c.of_service <> ALL (cut);
 	END IF;
 	IF _profilex.sees_rollups() AND NOT keys && '{instance,profile_id,task_id}' THEN
-		RETURN QUERY SELECT * FROM _profilex.expired_choices(selector, during, wanted);
+		RETURN QUERY SELECT * FROM _profilex.expired_choices(
+			selector, during, wanted, CASE WHEN exact THEN keys END);
 	END IF;
 END
 $$;
@@ -154,27 +188,29 @@ COMMENT ON FUNCTION _profilex.list_choices IS
 	'what each service has of one key, or of all; perhaps more than once';
 
 CREATE FUNCTION profilex.select_labels(
-	selector text, during tstzrange DEFAULT NULL, of_key text DEFAULT NULL)
+	selector text, during tstzrange DEFAULT NULL, of_key text DEFAULT NULL,
+	exact boolean DEFAULT false)
 	RETURNS TABLE (key text, value text)
 	LANGUAGE sql STABLE CALLED ON NULL INPUT PARALLEL SAFE
 BEGIN ATOMIC
 	SELECT c.key, c.value
 	FROM (SELECT DISTINCT key COLLATE "C" AS key, value COLLATE "C" AS value
-		FROM _profilex.list_choices(selector, during, of_key)) c
+		FROM _profilex.list_choices(selector, during, of_key, exact)) c
 	WHERE c.key <> '' AND c.value <> '' AND _profilex.accepts(selector, c.key, c.value)
 	ORDER BY 1, 2;
 END;
 COMMENT ON FUNCTION profilex.select_labels IS
 	'the keys and values that can be chosen within what a selector matches';
 
-CREATE FUNCTION profilex.select_events(selector text, during tstzrange DEFAULT NULL)
+CREATE FUNCTION profilex.select_events(
+	selector text, during tstzrange DEFAULT NULL, exact boolean DEFAULT false)
 	RETURNS TABLE (service text, event text, kind text, unit text, is_level boolean,
 		has_time boolean)
 	LANGUAGE sql STABLE CALLED ON NULL INPUT PARALLEL SAFE ROWS 100
 BEGIN ATOMIC
 	SELECT DISTINCT c.service COLLATE "C", (e ->> 0) COLLATE "C", (e ->> 1) COLLATE "C",
 		(e ->> 2) COLLATE "C", (e -> 3)::boolean, (e -> 4)::boolean
-	FROM _profilex.list_choices(selector, during, '') c, CAST(c.value AS jsonb) e
+	FROM _profilex.list_choices(selector, during, '', exact) c, CAST(c.value AS jsonb) e
 	ORDER BY 1, 2, 3, 4, 5, 6;
 END;
 COMMENT ON FUNCTION profilex.select_events IS

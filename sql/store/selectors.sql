@@ -64,6 +64,14 @@ CREATE FUNCTION _profilex.has_match(
 	LANGUAGE C IMMUTABLE CALLED ON NULL INPUT PARALLEL SAFE COST 100;
 COMMENT ON FUNCTION _profilex.has_match IS 'whether a row, or one of its samples, is selected';
 
+CREATE FUNCTION _profilex.matches_wholly(
+	selector text, service text, instance text, profile_id bigint, task_id text, labels jsonb,
+	profile profilex.profile)
+	RETURNS boolean
+	AS 'MODULE_PATHNAME', 'profilex_matches_wholly'
+	LANGUAGE C IMMUTABLE CALLED ON NULL INPUT PARALLEL SAFE COST 100;
+COMMENT ON FUNCTION _profilex.matches_wholly IS 'whether a row is selected with all its samples';
+
 CREATE FUNCTION _profilex.selected_part(
 	selector text, service text, instance text, profile_id bigint, task_id text, labels jsonb,
 	profile profilex.profile, during tstzrange DEFAULT NULL, event text DEFAULT NULL)
@@ -85,14 +93,15 @@ CREATE FUNCTION _profilex.has_times(profile profilex.profile) RETURNS boolean
 COMMENT ON FUNCTION _profilex.has_times IS
 	'whether a profile has single samples that know their time';
 
--- With no id and no profile, the keys that the upload lacks are empty.
 CREATE FUNCTION profilex.selector_matches(
-	selector text, service text, instance text DEFAULT '', labels jsonb DEFAULT '{}')
+	selector text, service text, instance text DEFAULT '', labels jsonb DEFAULT '{}',
+	profile profilex.profile DEFAULT NULL)
 	RETURNS boolean
 	LANGUAGE sql IMMUTABLE CALLED ON NULL INPUT PARALLEL SAFE
-	RETURN _profilex.has_match(selector, service, coalesce(instance, ''), NULL, NULL, labels, NULL);
+	RETURN _profilex.matches_wholly(
+		selector, service, coalesce(instance, ''), NULL, NULL, labels, profile);
 COMMENT ON FUNCTION profilex.selector_matches IS
-	'whether an upload''s service, instance and labels meet a selector';
+	'whether an upload''s service, instance and labels meet a selector, and all samples of its profile';
 
 CREATE FUNCTION _profilex.selector_of(service text, instance text DEFAULT NULL) RETURNS text
 	LANGUAGE sql IMMUTABLE CALLED ON NULL INPUT PARALLEL SAFE

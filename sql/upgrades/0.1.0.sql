@@ -15,6 +15,7 @@ WHERE pronamespace = 'profilex'::pg_catalog.regnamespace
 		'check_ready', 'diff_flame_data', 'epoch_ms', 'flame_data', 'ingest_together');
 
 SELECT _profilex_retired.retire('profilex.ingest');
+SELECT _profilex_retired.retire('profilex.ingest_together');
 
 ALTER TYPE profilex.android_site SET SCHEMA _profilex;
 COMMENT ON TYPE _profilex.android_site IS 'what one stack allocated of one class';

@@ -219,15 +219,27 @@ PX_FUNCTION(profilex_may_match)
 	PG_RETURN_BOOL(px_upload_passes(px_selector_argument(fcinfo), &upload));
 }
 
-PX_FUNCTION(profilex_has_match)
+static bool
+is_selected(FunctionCallInfo fcinfo, bool needs_all_samples)
 {
 	px_upload upload = px_upload_arguments(fcinfo);
 	px_scope *scope = px_scope_begin();
 	px_profile *profile;
-	bool has_match = px_judge_recording(fcinfo, &upload, scope, &profile).has_match;
+	px_verdict verdict = px_judge_recording(fcinfo, &upload, scope, &profile);
+	bool is_enough = verdict.has_match && !(needs_all_samples && verdict.contexts);
 
 	px_scope_end(scope);
-	PG_RETURN_BOOL(has_match);
+	return is_enough;
+}
+
+PX_FUNCTION(profilex_has_match)
+{
+	PG_RETURN_BOOL(is_selected(fcinfo, false));
+}
+
+PX_FUNCTION(profilex_matches_wholly)
+{
+	PG_RETURN_BOOL(is_selected(fcinfo, true));
 }
 
 /* Of selector, key and value. */

@@ -22,6 +22,7 @@ const SHOP = '{service_name=~"sh.p"}';
 const BANK = '{service_name="bank"}';
 const CANARY = '{service_name="shop", stage="canary"}';
 const TENANT = '{tenant="a"}';
+const PUBLIC = '{route!="/admin"}';
 const selectors = [SHOP, BANK, CANARY, TENANT];
 const guarded = routes.filter(({ role, limit }) => role !== "anyone" && limit !== "no data");
 const jfr = fixture("ap45-jdk25-cpu-wall-alloc-lock.jfr.gz");
@@ -124,6 +125,43 @@ test("an upload is judged by its service, instance, labels and tenant", () =>
         })
       ).status;
     assert.deepEqual([await poll(BANK), await poll(SHOP)], [403, 200]);
+  }));
+
+test("a limit holds for the labels of single samples, in uploads, menus and originals", () =>
+  withGateway({ selectors: [PUBLIC] }, async (gateway, store) => {
+    const open = { stack: ["a"], count: 1, labels: { route: "/", user: "guest" } };
+    const closed = { stack: ["b"], count: 1, labels: { route: "/admin", user: "secret" } };
+    const [within, mixed] = [cpuProfile([open]), cpuProfile([open, closed])];
+    /** @param {Buffer} body */
+    const uploads = async (body) => {
+      const token = gateway.limitedToken("agent", PUBLIC);
+      const push = pushRequest([{ labels: { service_name: "shop" }, profiles: [body] }]);
+      const answers = [
+        await gateway.request("/ingest?name=shop&format=pprof", { token, body }),
+        await gateway.request(PUSH, { token, ...push }),
+        await gateway.request("/api/upload?service=shop", {
+          token: gateway.limitedToken("user", PUBLIC),
+          body,
+        }),
+      ];
+      return answers.map(({ status }) => status);
+    };
+    assert.deepEqual(await uploads(mixed), [403, 403, 403]);
+    assert.deepEqual(await store.rows("TABLE profilex.profiles"), []);
+    assert.deepEqual(await uploads(within), [200, 200, 200]);
+
+    /** @param {string} path */
+    const read = (path) => gateway.request(path, { token: gateway.limitedToken("user", PUBLIC) });
+    const originals = [];
+    for (const file of [within, mixed]) {
+      const id = await store.value("SELECT profilex.ingest($1, 'shop', keep_original => true)", [
+        file,
+      ]);
+      originals.push((await read(`/api/recording/original?id=${id}`)).status);
+    }
+    assert.deepEqual(originals, [200, 404]);
+    await store.rows("CALL profilex.maintain()");
+    assert.deepEqual(JSON.parse((await read("/api/values?key=user")).text), [{ value: "guest" }]);
   }));
 
 test("every field of GraphQL keeps to the selector", () =>

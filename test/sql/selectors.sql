@@ -97,6 +97,23 @@ UPDATE profilex.sources SET labels = labels || '{"from": "catalogue"}';
 SELECT * FROM profilex.select_labels('{}', NULL, 'from');
 ROLLBACK;
 
+-- An exact menu has nothing of the samples that are not selected, with the catalogue or without it.
+BEGIN;
+CREATE TEMP VIEW menus AS
+SELECT count(*) > 1 AS has_threads, bool_and(menu.offered = menu.selected) AS same, bool_or(menu.rough <> menu.selected) AS can_differ
+FROM one, LATERAL (SELECT DISTINCT profilex.selector('thread_name', thread_name) FROM profilex.threads(p, 'wall')) t (selector),
+	LATERAL (SELECT
+		ARRAY(SELECT (key, value)::text FROM profilex.select_labels(selector, exact => true)
+			WHERE key <> ALL ('{service_name,instance,version,pod}') ORDER BY 1),
+		ARRAY(SELECT (key, value)::text FROM profilex.select_labels(selector)
+			WHERE key <> ALL ('{service_name,instance,version,pod}') ORDER BY 1),
+		ARRAY(SELECT (key, value)::text FROM _profilex.sample_labels(profilex.select_profile(profilex.selector_and(selector, '{profile_id="1"}')))
+			WHERE value <> '' ORDER BY 1)) menu (offered, rough, selected);
+TABLE menus;
+UPDATE profilex.profiles SET labels = labels;
+TABLE menus;
+ROLLBACK;
+
 -- A label with over 100 values in a day stays out of rollups, unless it is the version.  The list can be set.
 SELECT count(profilex.ingest(('main ' || n)::bytea, 'many', '', jsonb_build_object('many', n::text, 'few', (n % 100)::text, 'pod', 'a',
 	'version', n::text), timestamptz '2020-01-01' + n * interval '10 minutes')) FROM generate_series(0, 100) n;
@@ -140,5 +157,10 @@ SELECT profilex.set_retention('many', '1 day', '1 day');
 CALL profilex.maintain();
 SELECT labels, weight FROM profilex.select_series('{}', NULL, '1 day', group_by => '{service_name}');
 SELECT pg_temp.outcome($$SELECT profilex.select_series('{service_name="many"}', NULL, '1 day')$$);
+
+-- A tenant is not told the name of a service that may be another's.
+SELECT profilex.ingest('main 1', 'many', labels => '{"tenant": "b"}') > 0;
+SELECT profilex.select_profile('{tenant="a"}');
+SELECT profilex.select_profile('{}');
 
 \i drop_store.psql

@@ -11,6 +11,6 @@ CREATE TABLE profilex.chunks (
 );
 CREATE INDEX chunks_service_time ON profilex.chunks (service, started_at);
 COMMENT ON TABLE profilex.chunks IS 'which upload has counted each JFR chunk, and how far';
-COMMENT ON COLUMN profilex.chunks.chunk_key IS 'a hash of its instance, its start and its clock';
+COMMENT ON COLUMN profilex.chunks.chunk_key IS 'a hash of its instance and tenant, its start and its clock';
 COMMENT ON COLUMN profilex.chunks.is_continued IS 'an earlier turn has counted its first events';
 COMMENT ON COLUMN profilex.chunks.started_at IS 'that of the upload''s recording';

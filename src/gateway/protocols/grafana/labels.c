@@ -61,7 +61,7 @@ list_stored(const menu *self, const char *key)
 {
 	px_query query = {
 		"SELECT DISTINCT CASE WHEN $3::text IS NULL THEN key ELSE value END AS name"
-		" FROM profilex.select_labels($1, $2, $3)",
+		" FROM profilex.select_labels($1, $2, $3, exact => true)",
 		{px_limited_selector(self->job, self->matchers.of_store), {self->during}, {key}}};
 	json_t *names = json_object();
 	const PGresult *rows;
@@ -76,7 +76,8 @@ list_stored(const menu *self, const char *key)
 		query.sql =
 			"SELECT DISTINCT CASE WHEN $3::text IS NULL THEN key ELSE value END AS name"
 			" FROM json_object_keys($4) service, profilex.select_labels("
-			" profilex.selector_and($1, profilex.selector('service_name', service)), $2, $3)";
+			" profilex.selector_and($1, profilex.selector('service_name', service)), $2, $3,"
+			" exact => true)";
 		query.parameters[3].text = px_json_text(self->job, services).data;
 	}
 	rows = px_execute(self->job, &query);
@@ -262,7 +263,7 @@ px_answer_stats(px_call *call)
 	px_query query = {
 		"SELECT count(*) AS services, profilex.epoch_ms(min(s.first_start)) AS oldest,"
 		" profilex.epoch_ms(max(s.last_start)) AS newest"
-		" FROM profilex.select_labels($1, NULL, 'service_name') l,"
+		" FROM profilex.select_labels($1, NULL, 'service_name', exact => true) l,"
 		" profilex.service_span(l.value) s",
 		{px_limited_selector(job, NULL)}};
 	const PGresult *rows = px_execute(job, &query);

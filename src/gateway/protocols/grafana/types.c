@@ -150,7 +150,7 @@ json_t *
 px_list_types(px_job *job, const char *selector, const char *during)
 {
 	px_query query = {"SELECT service, event, kind, unit, has_time::int"
-					  " FROM profilex.select_events($1, $2)",
+					  " FROM profilex.select_events($1, $2, exact => true)",
 					  {px_limited_selector(job, selector), {during}}};
 	const PGresult *rows = px_execute(job, &query);
 	json_t *types = json_object();

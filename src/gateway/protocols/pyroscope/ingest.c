@@ -146,7 +146,7 @@ store(px_request *request, const upload *recording, px_text app, const px_count_
 		" jfr_labels => $6, event => $7, unit => $8, period_ns => $9,"
 		" started_at => 'epoch'::timestamptz + $10::bigint * interval '1 microsecond',"
 		" duration => $11::bigint * interval '1 microsecond', upload_id => $12,"
-		" file_name => $13, keep_original => $14)",
+		" file_name => $13, keep_original => $14, selector => $15)",
 		{
 			{.bytes = recording->data},
 			sender.service,
@@ -162,6 +162,7 @@ store(px_request *request, const upload *recording, px_text app, const px_count_
 			{span.wrong_start},
 			{file_name ? file_name : recording->file_name},
 			{keeps_original(request)},
+			px_limited_selector(job, NULL),
 		},
 	};
 

@@ -53,10 +53,9 @@ store(px_job *job, const batch *profiles)
 {
 	px_query query = {
 		"SELECT profilex.ingest_together(array_agg((substr($1::bytea, p.start + 1, p.size),"
-		" p.service, p.instance, p.labels)::profilex.upload), 'pprof')"
+		" p.service, p.instance, p.labels)::profilex.upload), 'pprof', $3)"
 		" FROM jsonb_to_recordset($2) p (service text, instance text, labels jsonb, start int,"
-		" size int)"
-		" WHERE profilex.selector_matches($3, p.service, p.instance, p.labels)",
+		" size int)",
 		{{.bytes = px_buffer_bytes(&profiles->data)},
 		 {px_json_text(job, profiles->rows).data},
 		 px_limited_selector(job, NULL)},

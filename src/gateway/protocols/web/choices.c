@@ -6,7 +6,7 @@
 #define SERVICES \
 	"(SELECT service FROM profilex.list_services() " \
 	"WHERE NOT $2 AND profilex.selector_matches($1, service) UNION ALL " \
-	"SELECT value FROM profilex.select_labels($1, NULL, 'service_name') WHERE $2) s"
+	"SELECT value FROM profilex.select_labels($1, NULL, 'service_name', exact => true) WHERE $2) s"
 
 /* $1 and $2 for SERVICES. */
 static px_query
@@ -68,8 +68,9 @@ px_api_span(px_request *request)
 void
 px_api_events(px_request *request)
 {
-	const char *sql = PX_ROWS_OF("SELECT DISTINCT event, kind, unit, is_level, has_time "
-								 "FROM profilex.select_events($1, $2) ORDER BY 1, 2, 3");
+	const char *sql =
+		PX_ROWS_OF("SELECT DISTINCT event, kind, unit, is_level, has_time "
+				   "FROM profilex.select_events($1, $2, exact => true) ORDER BY 1, 2, 3");
 
 	px_api_send_rows(request, px_api_query(request, sql, PX_ARGUMENTS("select", "during")));
 }
@@ -77,9 +78,9 @@ px_api_events(px_request *request)
 void
 px_api_keys(px_request *request)
 {
-	const char *sql =
-		PX_ROWS_OF("SELECT key, count(*) AS count FROM profilex.select_labels($1, $2) "
-				   "GROUP BY key ORDER BY key");
+	const char *sql = PX_ROWS_OF(
+		"SELECT key, count(*) AS count FROM profilex.select_labels($1, $2, exact => true) "
+		"GROUP BY key ORDER BY key");
 
 	px_api_send_rows(request, px_api_query(request, sql, PX_ARGUMENTS("select", "during")));
 }
@@ -87,7 +88,8 @@ px_api_keys(px_request *request)
 void
 px_api_values(px_request *request)
 {
-	const char *sql = PX_ROWS_OF("SELECT value FROM profilex.select_labels($1, $2, $3)");
+	const char *sql =
+		PX_ROWS_OF("SELECT value FROM profilex.select_labels($1, $2, $3, exact => true)");
 
 	px_api_send_rows(request, px_api_query(request, sql, PX_ARGUMENTS("select", "during", "key")));
 }

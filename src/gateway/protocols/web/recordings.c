@@ -21,13 +21,17 @@ px_api_recordings(px_request *request)
 					 px_api_query(request, sql, PX_ARGUMENTS("select", "during", "max_rows")));
 }
 
+/* A file cannot be cut, so all its samples must be within the caller's limit. */
 void
 px_api_original(px_request *request)
 {
 	const char *sql =
-		"SELECT original AS file FROM profilex.select_recordings(" WITH_ID ", NULL, true)";
+		"SELECT original AS file FROM profilex.select_recordings(" WITH_ID ", NULL, true) "
+		"WHERE profilex.selector_matches($3, service, instance, labels, profile)";
+	px_query query = px_api_query(request, sql, PX_ARGUMENTS("select", "id"));
 
-	px_api_send_file(request, px_api_query(request, sql, PX_ARGUMENTS("select", "id")));
+	query.parameters[2] = px_limited_selector(&request->job, NULL);
+	px_api_send_file(request, query);
 }
 
 void
@@ -65,12 +69,13 @@ px_api_upload(px_request *request)
 	px_parameter service =
 		px_permit_upload(job, (px_parameter){read_service(request)}, (px_parameter){0}, labels);
 	px_query ingest = {"SELECT now() AS sent_at, profilex.ingest($1, $2, labels => $3, "
-					   "file_name => $4, keep_original => $5) AS id",
+					   "file_name => $4, keep_original => $5, selector => $6) AS id",
 					   {{.bytes = request->body},
 						service,
 						labels,
 						{px_argument(request, "file_name")},
-						{px_argument(request, "keep_original")}}};
+						{px_argument(request, "keep_original")},
+						px_limited_selector(job, NULL)}};
 	const PGresult *stored = px_execute(job, &ingest);
 	px_query find = {
 		"SELECT to_json(r) AS json FROM (SELECT $2 AS id, started_at AS first_start, "
