@@ -35,6 +35,7 @@ BEGIN ATOMIC
 		profilex.select_comparisons, profilex.select_findings,
 
 		_profilex.own_services, _profilex.put_symbols, profilex.symbolize,
+		profilex.list_client_settings, profilex.set_client_setting,
 
 		profilex.set_retention, profilex.pin_baseline, profilex.baseline,
 

@@ -29,6 +29,7 @@ BEGIN ATOMIC
 		('chunks', '{INSERT}', '{DELETE}'),
 		('readings', '{INSERT,UPDATE}', '{DELETE}'),
 		('symbols', '{INSERT,UPDATE}', '{DELETE}'),
+		('client_settings', '{INSERT,UPDATE}', '{DELETE}'),
 		('rollups', '{}', '{INSERT,UPDATE,DELETE}'),
 		('function_names', '{}', '{INSERT,UPDATE,DELETE}'),
 		('comparisons', '{}', '{INSERT,UPDATE,DELETE}'),

@@ -12,6 +12,7 @@ const T = Date.UTC(2024, 0, 1);
 const HOUR = 3_600_000;
 const RANGE = { start: T - HOUR, end: T + HOUR };
 const SHOP = { profileTypeID: SAMPLES, labelSelector: '{service_name="shop",}', ...RANGE };
+const SETTINGS = "/settings.v1.SettingsService/";
 const STACKS = "main 1\nmain;a 2\nmain;a;c 3\nmain;b 1\nmain;b;c 3";
 
 /** @param {Gateway} gateway @param {string} name @param {string | Buffer} body */
@@ -159,8 +160,16 @@ test("Drilldown: its start, its services, function details and the diff", () =>
       oldestProfileTime: `${T}`,
       newestProfileTime: `${T + 60_000}`,
     });
-    const { settings } = await post(gateway, "/settings.v1.SettingsService/Get", {});
+    const { settings } = await post(gateway, `${SETTINGS}Get`, {});
     assert.equal(JSON.parse(settings[0].value).enableFlameGraphDotComExport, false);
+    const tenant = { "x-scope-orgid": "a" };
+    for (const value of ['{"maxNodes":1}', '{"maxNodes":2}']) {
+      const setting = { name: "pluginSettings", value };
+      assert.deepEqual(await post(gateway, `${SETTINGS}Set`, { setting }, 200, tenant), { setting });
+      assert.deepEqual(await post(gateway, `${SETTINGS}Get`, {}, 200, tenant), { settings: [setting] });
+    }
+    assert.deepEqual(await post(gateway, `${SETTINGS}Get`, {}), { settings });
+    await post(gateway, `${SETTINGS}Set`, {}, 400);
 
     const labelNames = ["service_name", "__profile_type__"];
     const { labelsSet } = await post(gateway, "Series", { matchers: [], labelNames, ...RANGE });

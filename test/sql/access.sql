@@ -40,6 +40,7 @@ CALL profilex.maintain();
 SELECT count(profilex.pin_baseline(s, 'all', NULL)), count(profilex.set_retention(s, '1000 years', NULL))
 FROM unnest('{shop,secret}'::text[]) s;
 INSERT INTO profilex.expired_ranges VALUES ('shop', 'empty', 'empty'), ('secret', 'empty', 'empty');
+INSERT INTO profilex.client_settings SELECT unnest('{shop,secret}'::text[]), '', 'a', 'b';
 INSERT INTO profilex.symbols (service, build_id, symbols) SELECT unnest('{shop,secret}'::text[]), 'ab', 'PXSY\001\002\000\000\000\000\000';
 RESET ROLE;
 

@@ -123,7 +123,7 @@ export const routes = [
   querying("SelectMergeProfile", stacks, /secret/),
   querying("Diff", { left: stacks, right: stacks }, /secret/),
   querying("settings.v1.SettingsService/Get", {}),
-  { ...querying("settings.v1.SettingsService/Set", {}), status: 501 },
+  querying("settings.v1.SettingsService/Set", { setting: { name: "a", value: "b" } }),
   querying("capabilities.v1.FeatureFlagsService/GetFeatureFlags", {}),
   rendering("render", [["query", "from", "until"]]),
   rendering("render-diff", ["left", "right"].map((side) =>

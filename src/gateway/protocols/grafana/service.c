@@ -8,22 +8,45 @@
 #define MAX_REQUEST PX_MIB
 
 /* Drilldown's defaults, less the features that need source code or send a profile elsewhere. */
+#define DEFAULT_NAME "pluginSettings"
+#define DEFAULT_VALUE "{\"enableFunctionDetails\":false,\"enableFlameGraphDotComExport\":false}"
+
+/* Callers share their settings if they have the same limit, as those of one tenant do. */
 static const void *
 get_settings(px_call *call)
 {
-	Querier__Settings *answer = px_new_message(call->job, &querier__settings__descriptor);
-	Querier__Setting *setting = px_new_message(call->job, &querier__setting__descriptor);
+	px_job *job = call->job;
+	px_query query = {"SELECT name, coalesce(saved.value, $3) AS value"
+					  " FROM profilex.list_client_settings($1) saved"
+					  " FULL JOIN (SELECT $2::text) fixed (name) USING (name) ORDER BY name",
+					  {px_limited_selector(job, NULL), {DEFAULT_NAME}, {DEFAULT_VALUE}}};
+	const PGresult *rows = px_execute(job, &query);
+	Querier__Settings *answer = px_new_message(job, &querier__settings__descriptor);
 
-	setting->name = "pluginSettings";
-	setting->value = "{\"enableFunctionDetails\":false,\"enableFlameGraphDotComExport\":false}";
-	PX_APPEND(call->job, answer, settings, setting);
+	for (int row = 0; row < PQntuples(rows); row++)
+	{
+		Querier__Setting *setting = px_new_message(job, &querier__setting__descriptor);
+
+		setting->name = (char *) px_get_text(rows, row, "name");
+		setting->value = (char *) px_get_text(rows, row, "value");
+		PX_APPEND(job, answer, settings, setting);
+	}
 	return answer;
 }
 
 static const void *
-set_settings(px_call *call)
+set_setting(px_call *call)
 {
-	px_refuse(call->job, PX_UNIMPLEMENTED, "the gateway keeps no settings");
+	const Querier__OneSetting *request = call->request;
+	px_query query = {"SELECT profilex.set_client_setting($1, $2, $3)",
+					  {px_limited_selector(call->job, NULL)}};
+
+	if (request->setting == NULL)
+		px_refuse(call->job, PX_BAD_REQUEST, "the request has no setting");
+	query.parameters[1].text = request->setting->name;
+	query.parameters[2].text = request->setting->value;
+	px_execute(call->job, &query);
+	return request;
 }
 
 static const void *
@@ -56,7 +79,7 @@ static const px_unary methods[] = {
 	{PX_UNARY("/settings.v1.SettingsService/Get", PX_USER, MAX_REQUEST),
 	 &querier__empty__descriptor, get_settings},
 	{PX_UNARY("/settings.v1.SettingsService/Set", PX_USER, MAX_REQUEST),
-	 &querier__empty__descriptor, set_settings},
+	 &querier__one_setting__descriptor, set_setting},
 	{PX_UNARY("/capabilities.v1.FeatureFlagsService/GetFeatureFlags", PX_USER, MAX_REQUEST),
 	 &querier__empty__descriptor, list_no_flags},
 };
