@@ -165,8 +165,9 @@ test("Drilldown: its start, its services, function details and the diff", () =>
     const tenant = { "x-scope-orgid": "a" };
     for (const value of ['{"maxNodes":1}', '{"maxNodes":2}']) {
       const setting = { name: "pluginSettings", value };
-      assert.deepEqual(await post(gateway, `${SETTINGS}Set`, { setting }, 200, tenant), { setting });
-      assert.deepEqual(await post(gateway, `${SETTINGS}Get`, {}, 200, tenant), { settings: [setting] });
+      const saved = await post(gateway, `${SETTINGS}Set`, { setting }, 200, tenant);
+      const read = await post(gateway, `${SETTINGS}Get`, {}, 200, tenant);
+      assert.deepEqual([saved, read], [{ setting }, { settings: [setting] }]);
     }
     assert.deepEqual(await post(gateway, `${SETTINGS}Get`, {}), { settings });
     await post(gateway, `${SETTINGS}Set`, {}, 400);
@@ -424,5 +425,13 @@ test("what is left of the recordings is still cut exactly, also for profilecli's
       const top = await call("SelectSeries", { ...range, step: hours * 3600 + 35 });
       assert.deepEqual(pointsOf(top), [[range.end - T, total]]);
       assert.equal((await call("SelectMergeStacktraces", range)).flamegraph.total, total);
+    }
+
+    // An hour that is not over has no point, whatever the step.
+    await upload(gateway, "shop", "main 1", hour + 4 * HOUR);
+    for (const step of [1800, 3600]) {
+      const range = { ...SHOP, start: hour - 30 * HOUR - 500, end: hour + 5 * HOUR - 500, step };
+      const points = pointsOf(await call("SelectSeries", range));
+      assert.deepEqual(points.map(([, value]) => (value * 3600) / step), [100, 23]);
     }
   }));

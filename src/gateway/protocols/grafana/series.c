@@ -13,7 +13,7 @@ typedef struct lines_query
 	int64_t bucket_ms;
 	const char *group_by; /* in JSON */
 	const PGresult *rows;
-	bool is_total;
+	bool is_in_hours;
 } lines_query;
 
 /* Among groups, recordings that cannot be had as time come in a unit of their own. */
@@ -56,7 +56,6 @@ run_as_one_bucket(void *subject)
 
 	self->bucket_ms =
 		whole_hours_ms(self->question->range.until_ms - self->question->range.from_ms);
-	self->is_total = true;
 	run(self);
 }
 
@@ -81,6 +80,7 @@ run_after_expiry(lines_query *self)
 	}
 	*range = px_hours_around(*range);
 	self->bucket_ms = whole_hours_ms(self->bucket_ms);
+	self->is_in_hours = true;
 	run(self);
 }
 
@@ -121,7 +121,7 @@ px_select_lines(px_question *question, int64_t bucket_ms, char **group_by, size_
 	if (!px_run_unless_expired(job, run, &query))
 		run_after_expiry(&query);
 	lines.bucket_ms = query.bucket_ms;
-	lines.is_total = query.is_total;
+	lines.is_in_hours = query.is_in_hours;
 	for (int row = 0; row < PQntuples(query.rows); row++)
 		add_row(job, &lines, query.rows, row);
 	return lines;
@@ -184,26 +184,26 @@ read_step_ms(px_job *job, const Querier__SeriesRequest *request)
 }
 
 /*
- * Grafana divides a flow by the step that it asked for, so a longer bucket is scaled to that.  The
- * last of those would show as a dip if it were not over by "read_until_ms".
+ * Grafana divides a flow by the step that it asked for, so whole hours are scaled to that.  The
+ * last of them would show as a dip if it were not over by "read_until_ms".
  */
 static void
 add_points(px_job *job, Querier__Series *series, const Querier__SeriesRequest *request,
-		   const px_line *line, int64_t bucket_ms, int64_t step_ms, int64_t read_until_ms)
+		   const px_lines *lines, const px_line *line, int64_t read_until_ms)
 {
 	for (const px_bucket *bucket = line->buckets; bucket < line->buckets + line->n_buckets;
 		 bucket++)
 	{
-		int64_t last_ms = bucket->start_ms + bucket_ms - 1;
+		int64_t last_ms = bucket->start_ms + lines->bucket_ms - 1;
 		Querier__Point *point;
 
-		if (bucket_ms != step_ms && last_ms >= read_until_ms)
+		if (lines->is_in_hours && last_ms >= read_until_ms)
 			continue;
 		point = px_new_message(job, &querier__point__descriptor);
 		point->timestamp = last_ms < request->end ? last_ms : request->end;
 		point->value = px_bucket_value(bucket, request->aggregation);
-		if (!bucket->is_mean && !request->aggregation)
-			point->value *= (double) step_ms / (double) bucket_ms;
+		if (lines->is_in_hours && !bucket->is_mean && !request->aggregation)
+			point->value *= request->step * 1000 / (double) lines->bucket_ms;
 		PX_APPEND(job, series, points, point);
 	}
 }
@@ -232,8 +232,7 @@ px_answer_series(px_call *call)
 										question.type_labels, lines.items[i].labels);
 
 		series->labels = px_label_pairs(job, labels, &series->n_labels);
-		add_points(job, series, request, &lines.items[i], lines.bucket_ms,
-				   lines.is_total ? lines.bucket_ms : step_ms, read_until_ms);
+		add_points(job, series, request, &lines, &lines.items[i], read_until_ms);
 		PX_APPEND(job, answer, series, series);
 	}
 	return answer;

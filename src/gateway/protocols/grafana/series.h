@@ -24,7 +24,7 @@ typedef struct px_lines
 	px_line *items; /* the largest sum first */
 	size_t count;
 	int64_t bucket_ms;
-	bool is_total; /* the one bucket is the whole range */
+	bool is_in_hours; /* the buckets are not those asked for */
 } px_lines;
 
 /*
