@@ -72,12 +72,12 @@ const stacks = { profileTypeID: CPU, ...ALWAYS };
 
 /**
  * A method that Grafana calls.  Without "shows", it has no data.
- * @param {string} name @param {object} request @param {RegExp} [shows] @returns {Route}
+ * @param {string} name @param {object} body @param {RegExp} [shows] @returns {Route}
  */
-const querying = (name, request, shows) => ({
+const querying = (name, body, shows) => ({
   route: `POST /${name.includes("/") ? "" : "querier.v1.QuerierService/"}${name}`,
   role: "user",
-  body: JSON.stringify(request),
+  body: JSON.stringify(body),
   headers: { "content-type": "application/json" },
   limit: shows ? "filters" : "no data",
   shows,
