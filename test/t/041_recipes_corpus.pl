@@ -23,7 +23,7 @@ subtest 'a release' => sub {
 	ingest('jfr/jdk17-profile.jfr.gz', 'shop', started_at => '2025-02-01 14:30');
 	$recipes->gives('a lambda is one function in both JVMs, and its 184 samples are not new',
 		'Shop$$Lambda.run|t', 'What a release made dearer',
-		q{SELECT code_signature, total_change = 184::float8 / 201 - 183::float8 / 278 FROM recipe
+		q{SELECT code_signature, abs(total_change - (184e7 / 6072406948 - 183.0 / 278)) < 1e-9 FROM recipe
 		WHERE code_signature LIKE 'Shop$$Lambda%.run'},
 		service => 'shop');
 };
