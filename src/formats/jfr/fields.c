@@ -19,7 +19,7 @@ put_token(jfr_fields *fields, jfr_token token)
 	px_arena *arena = fields->texts.arena;
 
 	px_poll(arena->host);
-	px_spend(arena->host, 1, PX_PRICE_ENTRY);
+	px_spend(arena->host, 1, PX_PRICE_ROW);
 	px_check_ceiling(arena->host, "number of values in a JFR event", fields->count, MAX_TOKENS);
 	fields->tokens = px_reserve(arena, fields->tokens, fields->count + 1, sizeof(jfr_token));
 	fields->tokens[fields->count++] = token;
