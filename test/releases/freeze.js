@@ -68,9 +68,9 @@ async function freezeValues(store) {
     "each reader needs a recording");
   for (const entry of Object.entries(recordings))
     await store.rows("INSERT INTO kept VALUES ($1, profilex.parse($2, $1))", entry);
-  // pprof's event "cpu" would stand for a kind, whose units differ here.
-  await store.rows(
-    "INSERT INTO kept SELECT 'merge', profilex.merge(p) FROM kept WHERE name <> 'pprof'");
+  // The others have an event "cpu" or "samples" whose units differ from these.
+  await store.rows(`INSERT INTO kept SELECT 'merge', profilex.merge(p) FROM kept
+    WHERE name IN ('jfr', 'hiperf', 'simpleperf', 'collapsed', 'hprof', 'alloc')`);
 
   const values = await store.rows("SELECT name, p::bytea FROM kept");
   for (const { name, p } of values) files.set(`values/${name}`, p);

@@ -34,7 +34,7 @@ export const aboutSamples = Object.entries({
 export async function aboutRows(store) {
   const relations = await store.rows(`
     SELECT table_name, string_agg(format(
-      CASE udt_name WHEN 'profile' THEN 'digest(%I) AS %1$I' ELSE '%I' END, column_name),
+      CASE WHEN udt_name LIKE '%profile' THEN 'digest(%I) AS %1$I' ELSE '%I' END, column_name),
       ', ' ORDER BY ordinal_position) AS columns
     FROM information_schema.columns WHERE table_schema = 'profilex' GROUP BY 1 ORDER BY 1`);
   return relations.map(({ table_name: name, columns }) =>
@@ -49,6 +49,11 @@ export const aboutStore = [
   "SELECT * FROM list_instances('orders')",
   "SELECT * FROM service_timeline('shop', '1 day')",
   "SELECT * FROM stacks(baseline('expired', 'March'))",
+  `SELECT digest(select_profile('{service_name="jvm", instance!="pod-1"}'))`,
+  `SELECT * FROM select_series('{service_name="go"}', NULL, '1 hour', 'lock')`,
+  `SELECT * FROM select_labels('{service_name="released"}')`,
+  "SELECT service, code_signature, base, target FROM select_findings('{}')",
+  "SELECT * FROM find_function('f1')",
   "SELECT * FROM list_tasks('orders')",
   ...["task_status", "task_log", "analyze_task"].map((view) =>
     `SELECT r.* FROM list_tasks('orders') t, ${view}(t.task_id) r`),
