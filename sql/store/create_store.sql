@@ -85,7 +85,7 @@ BEGIN
 
 	-- First, so that the calls which come meanwhile wait here, and hold no lock that a step needs.
 	IF reached < last_step OR 'store_version' = ANY (missing) THEN
-		EXECUTE format('CREATE OR REPLACE VIEW profilex.store_version (step) AS VALUES (%s)',
+		EXECUTE format('CREATE OR REPLACE VIEW profilex.store_version AS SELECT %s AS step',
 			last_step);
 		COMMENT ON VIEW profilex.store_version IS
 			'internal: the last step that create_store has run';
