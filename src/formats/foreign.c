@@ -4,6 +4,7 @@
 #include <stdio.h>
 
 #include "formats/lines.h"
+#include "wire/protobuf.h"
 
 #define PERF_DATA_HINT \
 	"Convert it with the tool that recorded it: \"perf script -i perf.data > perf.txt\", " \
@@ -19,6 +20,9 @@
 #define STACK_DUMP_HINT "Fetch /debug/pprof/goroutine again, without the parameter \"debug\"."
 #define NETTRACE_HINT "Convert it with \"dotnet-trace convert --format Speedscope FILE\"."
 #define INSTRUMENTS_HINT "Collapse a Time Profiler's table with \"inferno-collapse-xctrace FILE\"."
+#define PERFETTO_HINT \
+	"Convert its heap profiles to pprof with \"traceconv profile FILE\", or its CPU samples " \
+	"with \"traceconv profile --perf FILE\"."
 #define NO_PROFILE_HINT "Upload what a profiler has written."
 #define UTF32_HINT "Convert it with \"iconv -f UTF-32 -t UTF-8\"."
 
@@ -28,6 +32,10 @@
 	}
 #define MAX_HEADING_SIZE 256
 #define TAR_MAGIC_OFFSET 257
+
+#define PERFETTO_PACKET PX_TAG(1, LENGTH_PREFIXED)
+#define PERFETTO_SEQUENCE_ID PX_TAG(10, VARINT)
+#define PERFETTO_FIELDS_TO_DETECT 256
 
 typedef struct foreign_format
 {
@@ -160,6 +168,30 @@ is_tar(px_text bytes)
 		   px_text_starts_with(px_text_from(bytes, TAR_MAGIC_OFFSET), tar.start);
 }
 
+/* A list of packets, most with the id of their sequence.  No field 1 of pprof or OTLP has that. */
+static bool
+is_perfetto(px_bytes bytes)
+{
+	px_bytes packet = {bytes.data, 0};
+	px_bytes content;
+
+	if (px_starts_as_text(px_as_text(bytes)))
+		return false;
+	for (int i = 0; i < PERFETTO_FIELDS_TO_DETECT; i++)
+	{
+		uint64_t tag;
+
+		if (packet.size == 0 && px_pass_field(&bytes, &packet) != PERFETTO_PACKET)
+			return false;
+		tag = px_pass_field(&packet, &content);
+		if (tag == 0)
+			return false;
+		if (tag == PERFETTO_SEQUENCE_ID)
+			return bytes.size == 0 || bytes.data[0] == PERFETTO_PACKET;
+	}
+	return false;
+}
+
 void
 px_refuse_foreign(px_host *host, px_bytes bytes)
 {
@@ -171,6 +203,8 @@ px_refuse_foreign(px_host *host, px_bytes bytes)
 			refuse(host, &binary_formats[i]);
 	if (is_tar(px_as_text(bytes)))
 		refuse(host, &tar);
+	if (is_perfetto(bytes))
+		px_refuse_format(host, "Perfetto trace", PERFETTO_HINT);
 	for (size_t i = 0; i < px_lengthof(headed_formats); i++)
 		if (px_text_matches(host, heading, headed_formats[i].start))
 			refuse(host, &headed_formats[i]);

@@ -68,3 +68,46 @@ px_skip_field(px_cursor message, uint64_t tag, uint64_t last_known)
 					 number, wire_type);
 	return message.at;
 }
+
+static px_bytes
+pass_bytes(px_bytes *bytes, uint64_t size)
+{
+	px_bytes passed = {bytes->data, size < bytes->size ? size : bytes->size};
+
+	*bytes = (px_bytes){bytes->data + passed.size, bytes->size - passed.size};
+	return passed;
+}
+
+static uint64_t
+pass_varint(px_bytes *bytes)
+{
+	uint64_t value = 0;
+
+	for (int shift = 0; shift < 64 && bytes->size > 0; shift += 7)
+	{
+		uint8_t byte = pass_bytes(bytes, 1).data[0];
+
+		value |= (uint64_t) (byte & 0x7F) << shift;
+		if (byte < 0x80)
+			break;
+	}
+	return value;
+}
+
+uint64_t
+px_pass_field(px_bytes *message, px_bytes *content)
+{
+	uint64_t tag = pass_varint(message);
+	int wire_type = tag & 7;
+
+	*content = (px_bytes){message->data, 0};
+	if (wire_type == PROTOBUF_C_WIRE_TYPE_VARINT)
+		pass_varint(message);
+	else if (wire_type == PROTOBUF_C_WIRE_TYPE_LENGTH_PREFIXED)
+		*content = pass_bytes(message, pass_varint(message));
+	else if (wire_type == PROTOBUF_C_WIRE_TYPE_64BIT || wire_type == PROTOBUF_C_WIRE_TYPE_32BIT)
+		pass_bytes(message, wire_type == PROTOBUF_C_WIRE_TYPE_64BIT ? 8 : 4);
+	else
+		return 0;
+	return tag >> 3 != 0 ? tag : 0;
+}

@@ -26,6 +26,12 @@ extern px_text px_message_text(px_buffer *scratch, ProtobufCBinaryData field);
  */
 extern const uint8_t *px_skip_field(px_cursor message, uint64_t tag, uint64_t last_known);
 
+/*
+ * For detection, which must not fail: a field that is cut short ends with the bytes.  Returns its
+ * tag, or 0 if there is none.  "content" is empty unless the field has a length.
+ */
+extern uint64_t px_pass_field(px_bytes *message, px_bytes *content);
+
 PX_INLINE uint64_t
 px_read_tag(px_cursor *message)
 {

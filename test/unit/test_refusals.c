@@ -23,6 +23,8 @@ names_other_formats(void **state)
 		{"<?xml version=\"1.0\"?>\n<trace-query-result>\n", "Instruments", "collapse-xctrace"},
 		{"<?xml version=\"1.0\"?><!-- a --><!DOCTYPE svg>", "SVG flame graph", "the recording"},
 		{"<?xml version=\"1.0\"?><project/>", "XML is not", "profiler"},
+		{"\n\6\x32\2\x10\6\x50\1\n\2\x40\7", "Perfetto", "traceconv profile"},
+		{"\n\5\xE2\3\2\x08\1\n\4\x40\7\x50\1", "Perfetto", "traceconv profile"},
 		{"PERFILE2", "perf.data", "\"perf script -i"},
 		{"v8-version,11,3,244,8,-node.38,0\n", "--prof", "--cpu-prof"},
 		{"# Samples: 2\n# Overhead  Command\n 50.00%  a  7\n", "perf report", "perf script"},
@@ -76,6 +78,10 @@ still_takes_odd_stacks(void **state)
 	for (size_t i = 0; i < px_lengthof(cases); i++)
 		assert_string_equal(test_show_stacks(test_parse(*state, bytes_of(cases[i])), NULL),
 							cases[i]);
+
+	/* As protobuf, this is a packet of Perfetto. */
+	assert_string_equal(test_show_stacks(test_parse(*state, bytes_of("\n Parse 3\n")), NULL),
+						"Parse 3\n");
 }
 
 int

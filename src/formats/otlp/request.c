@@ -20,23 +20,13 @@ enum
 	ATTRIBUTES_IN_1_8
 };
 
-/* Detection must not fail.  Returns the number of a field that has a length, or else 0. */
+/* The number of a field that has a length, or else 0. */
 static int
 pass_part(px_bytes *bytes, px_bytes *part)
 {
-	uint64_t size = 0;
-	size_t at = 1;
-	int number;
+	uint64_t tag = px_pass_field(bytes, part);
 
-	if (bytes->size < 2 || (bytes->data[0] & 0x87) != PROTOBUF_C_WIRE_TYPE_LENGTH_PREFIXED)
-		return 0;
-	number = bytes->data[0] >> 3;
-	do
-		size |= (uint64_t) (bytes->data[at] & 0x7F) << 7 * (at - 1);
-	while (bytes->data[at++] >= 0x80 && at < bytes->size && at < 10);
-	*part = (px_bytes){bytes->data + at, size < bytes->size - at ? size : bytes->size - at};
-	*bytes = (px_bytes){part->data + part->size, bytes->size - at - part->size};
-	return number;
+	return tag <= INT32_MAX && tag == PX_TAG(tag >> 3, LENGTH_PREFIXED) ? (int) (tag >> 3) : 0;
 }
 
 static bool

@@ -27,31 +27,6 @@ is_expected(uint64_t tag)
 		   tag == (is_number(field) ? PX_TAG(field, VARINT) : PX_TAG(field, LENGTH_PREFIXED));
 }
 
-/* Detection must not fail, so these two stop at the end of the bytes. */
-static void
-pass_bytes(px_bytes *bytes, uint64_t size)
-{
-	size = size < bytes->size ? size : bytes->size;
-	*bytes = (px_bytes){bytes->data + size, bytes->size - size};
-}
-
-static uint64_t
-pass_varint(px_bytes *bytes)
-{
-	uint64_t value = 0;
-
-	for (int shift = 0; shift < 64 && bytes->size > 0; shift += 7)
-	{
-		uint8_t byte = bytes->data[0];
-
-		pass_bytes(bytes, 1);
-		value |= (uint64_t) (byte & 0x7F) << shift;
-		if (byte < 0x80)
-			break;
-	}
-	return value;
-}
-
 /* The empty first string has a NUL and most records start with 0x08; text has neither. */
 static bool
 is_binary(px_bytes bytes)
@@ -71,21 +46,12 @@ px_pprof_detect(px_bytes bytes)
 		return false;
 	for (int i = 0; i < FIELDS_TO_DETECT && bytes.size > 0; i++)
 	{
-		uint64_t tag = pass_varint(&bytes);
-		int wire_type = tag & 7;
+		px_bytes content;
+		uint64_t tag = px_pass_field(&bytes, &content);
 
 		if (is_expected(tag))
 			expected++;
 		else if (!is_skipped(tag >> 3))
-			return false;
-
-		if (wire_type == PROTOBUF_C_WIRE_TYPE_VARINT)
-			pass_varint(&bytes);
-		else if (wire_type == PROTOBUF_C_WIRE_TYPE_LENGTH_PREFIXED)
-			pass_bytes(&bytes, pass_varint(&bytes));
-		else if (wire_type == PROTOBUF_C_WIRE_TYPE_64BIT || wire_type == PROTOBUF_C_WIRE_TYPE_32BIT)
-			pass_bytes(&bytes, wire_type == PROTOBUF_C_WIRE_TYPE_64BIT ? 8 : 4);
-		else
 			return false;
 	}
 	return expected >= 2;
