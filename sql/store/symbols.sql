@@ -107,26 +107,35 @@ CREATE FUNCTION _profilex.services_with_symbols(service text) RETURNS text[]
 	SET search_path = pg_catalog, pg_temp SET jit = off
 AS $$
 #variable_conflict use_variable
+DECLARE
+	has_shared boolean;
 BEGIN
 	IF has_table_privilege(to_regclass('profilex.symbols'), 'SELECT') IS NOT TRUE
 		OR pg_relation_size(to_regclass('profilex.symbols')) = 0
 	THEN
 		RETURN '{}';
-	ELSIF service IS NOT NULL THEN
-		RETURN ARRAY(SELECT name FROM unnest(ARRAY['', service]) name
-			WHERE EXISTS (SELECT FROM profilex.symbols s WHERE s.service = name COLLATE "C"));
+	END IF;
+
+	-- Under a grant, those for all services show only when they are asked for by build.
+	has_shared := row_security_active('profilex.symbols')
+		OR EXISTS (SELECT FROM profilex.symbols s WHERE s.service = '');
+	IF service IS NOT NULL THEN
+		RETURN ARRAY(SELECT '' WHERE has_shared
+			UNION ALL
+			SELECT service WHERE service <> ''
+				AND EXISTS (SELECT FROM profilex.symbols s WHERE s.service = service COLLATE "C"));
 	END IF;
 	RETURN ARRAY(
 		WITH RECURSIVE seen (name) AS (
-			SELECT min(s.service) FROM profilex.symbols s
+			SELECT '' COLLATE "C"
 			UNION ALL
 			SELECT (SELECT min(s.service) FROM profilex.symbols s WHERE s.service > seen.name)
 			FROM seen WHERE seen.name IS NOT NULL)
-		SELECT seen.name FROM seen WHERE seen.name IS NOT NULL);
+		SELECT seen.name FROM seen WHERE seen.name <> '' OR seen.name = '' AND has_shared);
 END
 $$;
 COMMENT ON FUNCTION _profilex.services_with_symbols IS
-	'those whose symbols the caller reads, and which serve this service, or with NULL any';
+	'those whose symbols the caller may read, and which serve this service, or with NULL any';
 
 -- Names come after the merge, once; but each service with symbols of its own is named apart.
 CREATE FUNCTION _profilex.named_merge(merging text, query text, service text) RETURNS text

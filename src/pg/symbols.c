@@ -5,6 +5,8 @@
 #include "executor/spi.h"
 #include "utils/array.h"
 #include "utils/datum.h"
+#include "utils/fmgroids.h"
+#include "utils/guc.h"
 #include "utils/memutils.h"
 
 #include "core/thin.h"
@@ -110,7 +112,11 @@ fetch_symbols(symbol_cache *cache, px_text service, Datum *build_ids, int count)
 		px_text_datum(service),
 		PointerGetDatum(construct_array(build_ids, count, TEXTOID, -1, false, TYPALIGN_INT)),
 	};
+	int settings = NewGUCNestLevel();
 
+	/* For the table's policy.  SQL has no way to set this in a parallel query. */
+	set_config_option("_profilex.sought_builds", OidOutputFunctionCall(F_ARRAY_OUT, arguments[1]),
+					  PGC_USERSET, PGC_S_SESSION, GUC_ACTION_SAVE, true, 0, false);
 	SPI_connect();
 	if (SPI_execute_with_args("SELECT * FROM _profilex.best_symbols($1, $2)", lengthof(types),
 							  types, arguments, NULL, true, 0) != SPI_OK_SELECT)
@@ -123,6 +129,7 @@ fetch_symbols(symbol_cache *cache, px_text service, Datum *build_ids, int count)
 		cache->found[key] = symbols;
 	}
 	SPI_finish();
+	AtEOXact_GUC(true, settings);
 }
 
 /* NULL if there are no symbols for any of the profile's build ids. */

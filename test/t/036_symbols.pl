@@ -138,6 +138,12 @@ $node->safe_psql('postgres', 'SELECT profilex.create_store()');
 my $bare = "profilex.parse('\\x" . unpack('H*', slurp_file($files{fixed})) . "')";
 
 check_store($node, 'store');
+is( $node->safe_psql(
+		'postgres', q{BEGIN; SET ROLE guest;
+		SELECT count(*) FROM profilex.missing_symbols(profilex.service_profile('rust', NULL));
+		SELECT count(*) FROM profilex.symbols}),
+	"0\n0",
+	'a reader has its names, and cannot list the symbols for all services');
 is_deeply(lines_in($node, "profilex.symbolize(profilex.parse(profilex.to_pprof($bare)))"),
 	$expected{fixed}, 'an export keeps build ids and offsets');
 
