@@ -122,6 +122,25 @@ keeps_each_unit(void **state)
 	assert_refuses("{" FRAMES ", 'profiles': [{'unit': 'furlongs'}]}", "\"unit\" of profile 1");
 }
 
+/* JavaScript's strings may hold a NUL or half a pair of surrogates.  Older yajl overran at those.
+ */
+static void
+repairs_escapes_that_are_no_text(void **state)
+{
+	static const char *const escapes[] = {"\\u0000", "\\ud800", "\\udc00", "\\ud800\\ud800"};
+	test_host *test = *state;
+
+	for (size_t i = 0; i < px_lengthof(escapes); i++)
+	{
+		const char *json = test_format(
+			test, "{'head': {'selfSize': 8, 'callFrame': {'functionName': 'f%s'}}}", escapes[i]);
+		px_text shown = px_text_of(test_show_stacks(parsed(test, json), NULL));
+
+		assert_true(px_utf8_is_valid(shown));
+		assert_true(shown.data[0] == 'f' && px_text_ends_with(shown, PX_TEXT(" 8\n")));
+	}
+}
+
 static void
 limits_nesting_and_can_be_cancelled(void **state)
 {
@@ -146,6 +165,7 @@ main(void)
 		host_test(reads_events_as_wall_time),
 		host_test(tells_running_from_waiting_in_dotnet),
 		host_test(keeps_each_unit),
+		host_test(repairs_escapes_that_are_no_text),
 		host_test(limits_nesting_and_can_be_cancelled),
 	};
 
