@@ -34,6 +34,27 @@ px_is_unsampled_time(const px_series *series)
 		   px_text_is(series->unit, "nanoseconds");
 }
 
+/* perf can count user code apart from the kernel, as "cycles:u" and "cycles/freq=99/k" do. */
+typedef enum cpu_part
+{
+	ALL_CODE,
+	USER_CODE,
+	KERNEL_CODE,
+} cpu_part;
+
+static cpu_part
+part_counted_by(px_text event)
+{
+	px_text modifiers = px_text_after_last(px_text_after_last(event, ':'), '/');
+	bool has_user = px_text_before(modifiers, 'u').size < modifiers.size;
+	bool has_kernel = px_text_before(modifiers, 'k').size < modifiers.size;
+
+	if (modifiers.size == event.size || has_user == has_kernel ||
+		!(px_event_is_perf_clock(event) || px_event_is_perf_cycles(event)))
+		return ALL_CODE;
+	return has_user ? USER_CODE : KERNEL_CODE;
+}
+
 /* What a reader has moved to another kind, such as the parks that only wait, joins rank 1 there. */
 static px_claim
 claim_of(const px_series *series)
@@ -43,33 +64,48 @@ claim_of(const px_series *series)
 	return claim.kind == series->kind ? claim : (px_claim){series->kind, 1, true};
 }
 
+/* A counter of all code comes just before its parts. */
+static uint32_t
+rank_of(const px_series *series)
+{
+	return 2 * claim_of(series).rank + (part_counted_by(series->event) != ALL_CODE);
+}
+
 static void
 settle_kinds(px_builder *builder, const uint32_t *order)
 {
-	const px_series *best[PX_KIND_COUNT] = {0};
-	uint32_t best_rank[PX_KIND_COUNT] = {0};
+	const px_series *best[PX_KIND_COUNT][KERNEL_CODE + 1] = {0};
+	uint32_t best_rank[PX_KIND_COUNT];
 
-	/* Among equal claims, the first name in byte order wins. */
+	for (px_kind kind = 0; kind < PX_KIND_COUNT; kind++)
+		best_rank[kind] = PX_NONE;
+	for (uint32_t i = 0; i < builder->state_count; i++)
+	{
+		const px_series *series = &builder->states[i].series;
+
+		if (series->role != PX_FOR_NAME_ONLY && rank_of(series) < best_rank[series->kind])
+			best_rank[series->kind] = rank_of(series);
+	}
+
+	/* Among equal claims to the same part, the first name in byte order wins. */
 	for (uint32_t i = 0; i < builder->state_count; i++)
 	{
 		const px_series *series = &builder->states[order[i]].series;
-		uint32_t rank = claim_of(series).rank;
+		const px_series **winner = &best[series->kind][part_counted_by(series->event)];
 
-		if (series->role != PX_FOR_NAME_ONLY &&
-			(best[series->kind] == NULL || rank < best_rank[series->kind]))
-		{
-			best[series->kind] = series;
-			best_rank[series->kind] = rank;
-		}
+		if (*winner == NULL && series->role != PX_FOR_NAME_ONLY &&
+			rank_of(series) == best_rank[series->kind])
+			*winner = series;
 	}
 	for (uint32_t i = 0; i < builder->state_count; i++)
 	{
 		px_series *series = &builder->states[i].series;
-		px_claim claim = claim_of(series);
+		const px_series *winner = best[series->kind][part_counted_by(series->event)];
 
-		series->stands_for_kind |= best[series->kind] == NULL ||
-								   px_text_equal(series->event, best[series->kind]->event) ||
-								   (claim.is_shared && claim.rank == best_rank[series->kind]);
+		series->stands_for_kind |=
+			best_rank[series->kind] == PX_NONE ||
+			(winner && px_text_equal(series->event, winner->event)) ||
+			(claim_of(series).is_shared && rank_of(series) == best_rank[series->kind]);
 	}
 }
 

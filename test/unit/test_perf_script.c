@@ -68,6 +68,27 @@ gives_events_their_kinds(void **state)
 }
 
 static void
+adds_user_code_to_the_kernel(void **state)
+{
+#define PARTS "a 1 1.0: 5 cycles:k:\n\t1 k (a)\na 1 2.0: 6 cycles:u:\n\t1 u (a)\n"
+	assert_string_equal(test_show_stacks(parsed(PARTS), NULL), "k 5\nu 6\n");
+	assert_string_equal(test_show_stacks(parsed(PARTS "a 1 3.0: 7 cycles:upp:\n\t1 u (a)\n"), NULL),
+						"k 5\nu 6\n");
+	assert_string_equal(test_show_stacks(parsed(PARTS "a 1 3.0: 11 cycles:pp:\n\t1 f (a)\n"), NULL),
+						"f 11\n");
+}
+
+static void
+takes_no_command_for_a_time_or_a_comment(void **state)
+{
+	assert_string_equal(
+		test_show_samples(parsed("redis 6.2: io    70  5.000001: 9 cycles:\n\t1 f (/a)\n"
+								 "# 2 worker    71  5.000002: 8 cycles:\n\t1 g (/a)\n"),
+						  NULL),
+		"0 70/redis 6.2: io f 1 9\n1 71/# 2 worker g 1 8\n");
+}
+
+static void
 reads_frames_without_headings(void **state)
 {
 	assert_string_equal(
@@ -99,6 +120,8 @@ main(void)
 		host_test(reads_names_with_spaces_and_parentheses),
 		host_test(gives_idle_processors_no_cpu_time),
 		host_test(gives_events_their_kinds),
+		host_test(adds_user_code_to_the_kernel),
+		host_test(takes_no_command_for_a_time_or_a_comment),
 		host_test(reads_frames_without_headings),
 		host_test(names_the_line_that_it_cannot_read),
 	};

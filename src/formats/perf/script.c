@@ -44,6 +44,19 @@ fail_line(const reader *from, px_text line, const char *fault)
 			from->lines.number, px_quote(from->arena, px_trim_start(line)), fault);
 }
 
+/* The name of a thread may start as a comment does. */
+static bool
+is_comment(px_text line)
+{
+	perf_heading heading;
+
+	if (!px_text_starts_with(line, PX_TEXT("# ")))
+		return px_text_is(line, "#");
+	heading = px_perf_read_heading(line, false);
+	return !heading.has_id || heading.time_us == PX_NO_TIME ||
+		   heading.command.size > PERF_MAX_COMMAND_SIZE;
+}
+
 /* The next line that is no comment.  "events" may be NULL. */
 static bool
 next_line(px_lines *lines, perf_events *events, px_text *line)
@@ -61,7 +74,7 @@ next_line(px_lines *lines, perf_events *events, px_text *line)
 		}
 		if (px_text_is(*line, HEADER_RULE))
 			is_in_header = !is_in_header;
-		else if (px_text_starts_with(*line, PX_TEXT("# ")) || px_text_is(*line, "#"))
+		else if (is_comment(*line))
 		{
 			if (events && line->size <= MAX_LINE_SIZE)
 				px_perf_read_comment(events, *line);

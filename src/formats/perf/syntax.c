@@ -234,6 +234,29 @@ find_event(px_text line, perf_heading *heading)
 	return line;
 }
 
+/* Whether what looks like a time, as in "redis 6.2: io", has a true one after it. */
+static bool
+is_in_command(px_text line, px_text time)
+{
+	px_text start = px_trim_start(line);
+	px_text rest = px_text_from(line, up_to(line, time).size + time.size);
+	px_text previous = PX_EMPTY_TEXT;
+	int64_t time_us;
+
+	if (start.size - rest.size > PERF_MAX_COMMAND_SIZE ||
+		px_text_after_last(time, '.').size > MICROSECOND_DIGITS)
+		return false;
+	while (rest.size > 0 && line.size - rest.size < MAX_FIELDS_SIZE)
+	{
+		px_text next = take_first_word(&rest).text;
+
+		if ((is_id(previous) || is_cpu(previous)) && read_time(next, &time_us))
+			return true;
+		previous = next;
+	}
+	return false;
+}
+
 perf_heading
 px_perf_read_heading(px_text line, bool lacks_ids)
 {
@@ -249,7 +272,7 @@ px_perf_read_heading(px_text line, bool lacks_ids)
 	{
 		px_text next = take_first_word(&rest).text;
 
-		if (read_time(next, &heading.time_us))
+		if (read_time(next, &heading.time_us) && !is_in_command(line, next))
 		{
 			read_thread(up_to(line, next), lacks_ids, &heading);
 			read_after_time(rest, &heading);

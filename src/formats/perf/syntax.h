@@ -12,6 +12,8 @@
 
 #include "core/model.h"
 
+#define PERF_MAX_COMMAND_SIZE 15
+
 /* What is absent is empty, or as noted. */
 typedef struct perf_heading
 {
