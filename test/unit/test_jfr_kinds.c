@@ -144,6 +144,22 @@ tells_locks_from_other_things_to_park_on(void **state)
 }
 
 static void
+takes_the_recorders_own_monitors_for_waits(void **state)
+{
+	test_jfr *jfr = chunk_at(*state, 0);
+	px_profile *profile;
+
+	test_jfr_class(jfr, 101, "jdk/jfr/internal/PlatformRecorder");
+	test_jfr_class(jfr, 102, "shop/Stock");
+	test_jfr_event(jfr, "jdk.JavaMonitorEnter", "stackTrace=1 monitorClass=101 duration=900");
+	test_jfr_event(jfr, "jdk.JavaMonitorEnter", "stackTrace=2 monitorClass=102 duration=30");
+	profile = test_jfr_parse(jfr);
+	assert_stacks(profile, "lock", "A.b;shop.Stock 30\n");
+	assert_stacks(profile, "wait", "A.a;jdk.jfr.internal.PlatformRecorder 900\n");
+	assert_contains(test_show_events(profile), "LOCK lock nanoseconds 2 930\n");
+}
+
+static void
 gives_execution_samples_the_kind_of_their_event(void **state)
 {
 	static const char *const cases[][2] = {
@@ -340,6 +356,7 @@ main(void)
 		host_test(takes_an_interval_only_where_it_applies),
 		host_test(counts_a_heap_with_nothing_in_it),
 		host_test(tells_locks_from_other_things_to_park_on),
+		host_test(takes_the_recorders_own_monitors_for_waits),
 		host_test(gives_execution_samples_the_kind_of_their_event),
 		host_test(leaves_out_the_earlier_life_of_an_old_thread),
 		host_test(keeps_a_first_sample_that_is_sound),

@@ -47,7 +47,7 @@ static const jfr_event_type event_types[] = {
 	{"profiler.Malloc", JFR_MALLOC,
 	 "MALLOC", SIZE("size"), .counter = JFR_MALLOC_COUNTER},
 
-	{"jdk.JavaMonitorEnter", JFR_SAMPLE, "LOCK", DURATION, JFR_CLASS_LEAF, "monitorClass",
+	{"jdk.JavaMonitorEnter", JFR_MONITOR, "LOCK", DURATION, JFR_CLASS_LEAF, "monitorClass",
 	 .counter = JFR_LOCK_COUNTER},
 	{"jdk.ThreadPark", JFR_PARK, "LOCK", DURATION, JFR_CLASS_LEAF, "parkedClass",
 	 .counter = JFR_LOCK_COUNTER},

@@ -10,8 +10,9 @@
 typedef enum jfr_role
 {
 	JFR_SAMPLE,
-	JFR_TIMED_SAMPLE,	   /* its series depends on its sampling period */
-	JFR_PARK,			   /* contention or not, by its class */
+	JFR_TIMED_SAMPLE, /* its series depends on its sampling period */
+	JFR_MONITOR,	  /* contention or not, by its class; see parks.h */
+	JFR_PARK,
 	JFR_ALLOCATION_SAMPLE, /* see first_samples.h */
 	JFR_TRACE,			   /* see traces.h */
 	JFR_ERROR,			   /* see exceptions.h */

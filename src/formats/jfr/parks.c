@@ -24,3 +24,9 @@ px_jfr_is_lock_class(px_text name)
 	}
 	return is_lock;
 }
+
+bool
+px_jfr_is_recorder_class(px_text name)
+{
+	return px_text_starts_with(name, PX_TEXT("jdk/jfr/"));
+}

@@ -7,4 +7,7 @@
 /* Whether a park on an object of this class, spelled as the JVM does, is contention. */
 extern bool px_jfr_is_lock_class(px_text name);
 
+/* Whether it is of the recorder itself, whose threads wait for each other during a dump. */
+extern bool px_jfr_is_recorder_class(px_text name);
+
 #endif

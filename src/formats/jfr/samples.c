@@ -57,7 +57,7 @@ px_jfr_plan_samples(jfr_sampling *sampling, jfr_plan *plan)
 		px_jfr_plan_timed_samples(sampling, plan);
 	if (meaning->role == JFR_ERROR || meaning->role == JFR_EXCEPTION)
 		plan->queue_limit = SIZE_MAX;
-	if (meaning->role == JFR_PARK)
+	if (meaning->role == JFR_MONITOR || meaning->role == JFR_PARK)
 	{
 		plan->waits = plan->outlet;
 		plan->waits.event.kind = PX_KIND_WAIT;
@@ -162,23 +162,25 @@ interval_of(const jfr_sampling *sampling, const jfr_plan *plan)
 }
 
 static bool
-is_contention(const jfr_chunk *chunk, jfr_plan *plan, const jfr_layout *park)
+is_contention(const jfr_chunk *chunk, jfr_plan *plan, const jfr_layout *event)
 {
-	uint32_t verdict = px_map_get(&plan->is_lock, jfr_raw(park, plan->site.leaf), 0);
+	uint32_t verdict = px_map_get(&plan->is_lock, jfr_raw(event, plan->site.leaf), 0);
 	px_buffer scratch = {chunk->arena};
 	jfr_value class;
+	px_text name;
 
 	if (verdict != PX_NONE)
 		return verdict;
-	class = px_jfr_slot_value(chunk, park, plan->site.leaf);
-	verdict =
-		px_jfr_is_lock_class(px_jfr_text(chunk, px_jfr_member(chunk, class, "name"), &scratch));
+	class = px_jfr_slot_value(chunk, event, plan->site.leaf);
+	name = px_jfr_text(chunk, px_jfr_member(chunk, class, "name"), &scratch);
+	verdict = !px_jfr_is_recorder_class(name) &&
+			  (plan->meaning->role == JFR_MONITOR || px_jfr_is_lock_class(name));
 	px_buffer_free(&scratch);
-	return px_map_add(&plan->is_lock, jfr_raw(park, plan->site.leaf), 0, verdict);
+	return px_map_add(&plan->is_lock, jfr_raw(event, plan->site.leaf), 0, verdict);
 }
 
 static void
-add_parks(const jfr_sampling *sampling, jfr_plan *plan, batch *events)
+add_blockings(const jfr_sampling *sampling, jfr_plan *plan, batch *events)
 {
 	px_sample waits[PX_SAMPLE_BATCH];
 	uint32_t lock_count = 0;
@@ -417,8 +419,8 @@ read_batch(jfr_sampling *sampling, jfr_plan *plan, batch *events, bool is_counte
 		return;
 	else if (role == JFR_TIMED_SAMPLE)
 		add_timed_samples(sampling, plan, events);
-	else if (role == JFR_PARK)
-		add_parks(sampling, plan, events);
+	else if (role == JFR_MONITOR || role == JFR_PARK)
+		add_blockings(sampling, plan, events);
 	else
 		px_jfr_add_sampled(&plan->outlet, events->samples, events->count,
 						   interval_of(sampling, plan));
