@@ -1,5 +1,6 @@
 // Ten times the input takes about ten times as long.
 
+import { joinCopies } from "../../test/e2e/lib/jfr.js";
 import { recording } from "../lib/corpus.js";
 import { medians } from "../lib/measure.js";
 import { atMost, figure } from "../lib/report.js";
@@ -7,11 +8,6 @@ import { parseTime, parseTrials } from "../lib/server.js";
 import { mergeTrial } from "./merge.js";
 
 const FACTOR = 10;
-
-/** JFR files are joined end to end. @param {Buffer} data */
-function joinJfr(data) {
-  return Buffer.concat(Array(FACTOR).fill(data));
-}
 
 /**
  * Nothing may follow a hiperf report's end marker, so its samples are repeated before that.
@@ -61,7 +57,7 @@ async function scaleMerge(db) {
 }
 
 export const benchmarks = {
-  "scale-javac": scaleParse("javac", joinJfr),
+  "scale-javac": scaleParse("javac", (data) => joinCopies(data, FACTOR)),
   "scale-hiperf": scaleParse("hiperf", joinHiperf),
   "scale-merge": scaleMerge,
 };

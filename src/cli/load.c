@@ -3,6 +3,7 @@
 
 #include <arpa/inet.h>
 
+#include "cli/chunks.h"
 #include "cli/progress.h"
 #include "cli/server.h"
 
@@ -90,47 +91,86 @@ px_is_increase(const px_loaded *loaded, const char *kind)
 		   strstr(loaded->increased_kinds, px_format(" %s ", kind));
 }
 
-static px_bytes
-parse_input(const px_arguments *arguments, const px_source *source, const px_input *input)
+typedef struct parsed_file
 {
-	static const char whole[] = "profilex.parse($1, " PX_TEXT_ARGUMENTS ")";
-	static const char sliced[] = "profilex.slice(profilex.parse($1, " PX_TEXT_ARGUMENTS "),"
-								 " CASE WHEN COALESCE($6::timestamptz, $7::timestamptz) IS NOT NULL"
-								 " THEN pg_catalog.tstzrange($6, $7) END, $8, $9)";
+	px_bytes profile;
+	px_text chunks; /* of a JFR */
+} parsed_file;
+
+/* A file that has counted parts has been parsed before. */
+static parsed_file
+parse_contents(const px_arguments *arguments, const px_source *source, const char *name,
+			   px_bytes contents, const char *counted)
+{
+	static const char whole[] = "(file).profile";
+	static const char sliced[] = "profilex.slice((file).profile,"
+								 " CASE WHEN COALESCE($7::timestamptz, $8::timestamptz) IS NOT NULL"
+								 " THEN pg_catalog.tstzrange($7, $8) END, $9, $10)";
 	const char *const *options = arguments->options;
 	bool is_sliced =
 		source->from || source->until || options[PX_OPTION_THREAD] || options[PX_OPTION_LABEL];
+	bool is_compacted = !source->keeps_samples || source->files.count != 1;
+	px_bytes values[2] = {0};
+
+	px_fetch_values(
+		&(px_query){
+			px_format(
+				"SELECT %s(%s), (file).chunks::text"
+				" FROM (SELECT _profilex.parse_upload($1, NULL, NULL, NULL, " PX_TEXT_ARGUMENTS ","
+				" labels => NULL, counted => $6) OFFSET 0) p (file)",
+				is_compacted ? "profilex.compact" : "", is_sliced ? sliced : whole),
+			{
+				{.bytes = contents},
+				PX_TEXT_PARAMETERS(options),
+				{counted},
+				{source->from},
+				{source->until},
+				{options[PX_OPTION_THREAD]},
+				{options[PX_OPTION_LABEL]},
+			},
+			name,
+			.hides_warnings = counted != NULL,
+		},
+		values);
+	return (parsed_file){values[0], px_as_text(values[1])};
+}
+
+/* Leaves out what the tally, if any, has from earlier files.  "data" is NULL if that is all. */
+static px_bytes
+parse_input(const px_arguments *arguments, const px_source *source, const px_input *input,
+			px_chunk_tally *tally)
+{
 	px_buffer contents = {&px_program_arena};
 	const char *problem = px_read_input(input, &contents);
-	px_bytes profile;
+	px_repeats repeats = {0};
+	parsed_file file;
 
 	if (problem)
 		px_die(PX_EXIT_FAILED, input->name, problem, NULL);
-	profile = px_fetch_bytes(&(px_query){
-		px_format(source->keeps_samples && source->files.count == 1 ? "SELECT %s"
-																	: "SELECT profilex.compact(%s)",
-				  is_sliced ? sliced : whole),
-		{
-			{.bytes = px_buffer_bytes(&contents)},
-			PX_TEXT_PARAMETERS(options),
-			{source->from},
-			{source->until},
-			{options[PX_OPTION_THREAD]},
-			{options[PX_OPTION_LABEL]},
-		},
-		input->name,
-	});
+	file = parse_contents(arguments, source, input->name, px_buffer_bytes(&contents), NULL);
 	if (source->other_types)
-		px_gather_other_types(source->other_types, px_buffer_bytes(&contents), profile);
+		px_gather_other_types(source->other_types, px_buffer_bytes(&contents), file.profile);
+	if (tally && file.chunks.size > 0)
+		repeats = px_tally_chunks(tally, file.chunks);
+	if (repeats.counted)
+	{
+		px_free(&px_program_arena, (void *) file.profile.data);
+		file = repeats.has_news ? parse_contents(arguments, source, input->name,
+												 px_buffer_bytes(&contents), repeats.counted)
+								: (parsed_file){0};
+	}
 	px_buffer_free(&contents);
-	return profile;
+	return file.profile;
 }
 
 static void
 add_file(batch *waiting, const px_arguments *arguments, const px_source *source,
-		 const px_input *input)
+		 const px_input *input, px_chunk_tally *tally)
 {
-	add_to_batch(waiting, parse_input(arguments, source, input));
+	px_bytes profile = parse_input(arguments, source, input, tally);
+
+	if (profile.data)
+		add_to_batch(waiting, profile);
 	if (waiting->array.size > MAX_ARRAY_SIZE)
 		px_die(PX_EXIT_FAILED, input->name,
 			   "the profiles so far are more than the 500 MB that can be sent at once", NULL);
@@ -143,16 +183,17 @@ load_files(const px_arguments *arguments, const px_source *source)
 	bool is_sum = px_option_is(arguments, PX_OPTION_MEASURE, "sum");
 	px_loaded loaded = {.name = source->name};
 	batch waiting = {{&px_program_arena}};
+	px_chunk_tally tally = {0};
 	px_progress progress;
 
 	if (inputs.count <= 1)
-		return (px_loaded){parse_input(arguments, source, &inputs.items[0]), loaded.name};
+		return (px_loaded){parse_input(arguments, source, &inputs.items[0], NULL), loaded.name};
 	progress = px_progress_start(inputs);
 	for (size_t i = 0; i < inputs.count; i++)
 	{
 		bool is_due;
 
-		add_file(&waiting, arguments, source, &inputs.items[i]);
+		add_file(&waiting, arguments, source, &inputs.items[i], &tally);
 		px_progress_advance(&progress, &inputs.items[i]);
 		is_due = i + 1 == inputs.count ||
 				 (waiting.count > 1 && waiting.array.size > BATCH_SIZE && !loaded.increased_kinds);
@@ -242,7 +283,7 @@ px_load_profiles(const px_arguments *arguments, px_inputs inputs)
 
 	do
 	{
-		add_file(&all, arguments, &(px_source){0}, &inputs.items[i]);
+		add_file(&all, arguments, &(px_source){0}, &inputs.items[i], NULL);
 		px_progress_advance(&progress, &inputs.items[i]);
 	} while (++i < inputs.count);
 	return array_of(&all);

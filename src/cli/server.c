@@ -278,15 +278,28 @@ px_fetch_rows(const px_query *query)
 	return run_or_exit(query, AS_TEXT);
 }
 
+void
+px_fetch_values(const px_query *query, px_bytes *values)
+{
+	PGresult *result = run_or_exit(query, AS_BINARY);
+
+	for (int i = 0; i < PQnfields(result); i++)
+	{
+		px_text value = {PQgetvalue(result, 0, i), PQgetlength(result, 0, i)};
+
+		value = PQgetisnull(result, 0, i) ? (px_text){0} : px_text_copy(&px_program_arena, value);
+		values[i] = (px_bytes){(const uint8_t *) value.data, value.size};
+	}
+	PQclear(result);
+}
+
 px_bytes
 px_fetch_bytes(const px_query *query)
 {
-	PGresult *result = run_or_exit(query, AS_BINARY);
-	px_text value = {PQgetvalue(result, 0, 0), PQgetlength(result, 0, 0)};
+	px_bytes value = {0};
 
-	value = PQgetisnull(result, 0, 0) ? (px_text){0} : px_text_copy(&px_program_arena, value);
-	PQclear(result);
-	return (px_bytes){(const uint8_t *) value.data, value.size};
+	px_fetch_values(query, &value);
+	return value;
 }
 
 const char *

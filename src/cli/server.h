@@ -38,6 +38,9 @@ extern PGresult *px_fetch_rows(const px_query *query);
  */
 extern px_bytes px_fetch_bytes(const px_query *query);
 
+/* The same for each column of one row. */
+extern void px_fetch_values(const px_query *query, px_bytes *values);
+
 /* Rows as text, or else an error, which has been shown.  "status" says what kind it was. */
 extern PGresult *px_try_query(const px_query *query, px_exit_status *status);
 

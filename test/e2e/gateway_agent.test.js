@@ -9,6 +9,7 @@ import {
 } from "./lib/agent.js";
 import { eventually, withGateway } from "./lib/gateway.js";
 import { analyze, weightsByPath } from "./lib/graphql.js";
+import { joinCopies } from "./lib/jfr.js";
 import { message } from "./lib/protobuf.js";
 import { fixture } from "./lib/store.js";
 
@@ -169,7 +170,7 @@ test("a task from GraphQL comes back as a tree, to which every message has added
       await analyze(gateway, await runTask(gateway, "shop::café?", data), "EXECUTION_SAMPLE"));
     const once = await treeOf(recording);
     assert.ok(once.size > 10);
-    assert.deepEqual(await treeOf(Buffer.concat(Array(25).fill(recording))),
+    assert.deepEqual(await treeOf(joinCopies(recording, 25)),
       new Map([...once].map(([path, weight]) => [path, 25 * weight])));
   }));
 

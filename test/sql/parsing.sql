@@ -12,7 +12,7 @@ SELECT profilex.parse(NULL) IS NULL AS of_null,
 	profilex.digest(profilex.parse(data, format => 'JFR', jfr_labels => '')) = profilex.digest(p) AS named
 FROM recording JOIN parsed USING (name) WHERE name = 'wall';
 
--- Recordings can be joined end to end, gzipped or not.  The time that both cover counts once.
+-- Recordings can be joined end to end, gzipped or not.  A chunk that both have counts once.
 SELECT name, samples, recordings, duration
 FROM recording, profilex.events(profilex.parse(data || data))
 WHERE name IN ('async', 'joined') AND kind = 'cpu' ORDER BY name;

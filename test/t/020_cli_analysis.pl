@@ -3,6 +3,7 @@ use strict;
 use warnings FATAL => 'all';
 
 use JSON::PP qw(decode_json);
+use IO::Uncompress::Gunzip qw(gunzip);
 use PostgreSQL::Test::Utils;
 use ProfilexProgram qw(use_node outcome_of profilex output_of rows_of fails on_terminal write_file);
 use ProfilexTest qw(start_node fixture profile_of);
@@ -51,7 +52,11 @@ Other JFR types, which "profilex jfr FILE TYPE" prints:
   jdk.ActiveRecording jdk.ActiveSetting jdk.CPUInformation jdk.CPULoad jdk.GCHeapSummary
   jdk.InitialSystemProperty jdk.JVMInformation jdk.NativeLibrary jdk.OSInformation
 END
-is(output_of('events', '--csv', $async, $async), <<'END', 'files merge, and CSV is exact');
+
+# Another start, at byte 32, makes it another recording.
+gunzip($async => \my $twin);
+substr $twin, 32, 8, pack 'Q>', 1_400_000_000 * 1_000_000_000;
+is(output_of('events', '--csv', $async, write_file("$folder/twin.jfr", $twin)), <<'END', 'files merge, and CSV is exact');
 event,kind,unit,samples,weight,recordings,duration_us
 EXECUTION_SAMPLE,cpu,samples,4194,4194,2,6621820
 LOCK,lock,nanoseconds,398,34098894216,2,6621820

@@ -5,6 +5,7 @@ use warnings FATAL => 'all';
 use IO::Uncompress::Gunzip qw(gunzip);
 use IPC::Run;
 use PostgreSQL::Test::Utils;
+use ProfilexProgram qw(use_node profilex);
 use ProfilexTest qw(start_node fixture bytea_of);
 use Shards qw(start_coordinator coordinate);
 use Test::More;
@@ -121,6 +122,24 @@ holds('joined', 'three', 'and in one file');
 isnt(totals(q{parse(dump('early'))}), totals(q{parse(dump('grown'))}), 'a chunk grows');
 sql(ingest('growing', 'early grown') . ingest('shrinking', 'grown early'));
 holds($_, 'grown', "a $_ chunk counts as its longest state") for qw(growing shrinking);
+
+$files{regrown} = $files{early} . $files{grown} . $files{early};
+append_to_file("$folder/regrown", $files{regrown});
+use_node($node);
+for my $case ([ 'three', 'joined' ], [ 'grown', 'regrown' ])
+{
+	my ($whole, $joined) = map { bytea_of("$folder/$_") } @$case;
+
+	is(totals("parse($joined)"), totals("parse($whole)"), "parse reads $case->[1] as $case->[0]");
+	is(sql("SELECT * FROM jfr_types($joined)"), sql("SELECT * FROM jfr_types($whole)"), 'and so does jfr_types');
+}
+for my $case ([qw(three one two three)], [qw(three three one)], [qw(grown early grown)])
+{
+	my ($whole, @dumps) = map { "$folder/$_" } @$case;
+	my ($expected, $found) = map { profilex('top', @$_)->{out} =~ /\A\w+: ([\d,]+) samples/ } [$whole], \@dumps;
+
+	ok($expected && $found eq $expected, "the program adds up @$case[1 .. $#$case] to the last dump");
+}
 
 my $at = q{, started_at => '2025-03-01 10:00+00'};
 sql(ingest('moved', 'one two three', $at));

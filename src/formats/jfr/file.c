@@ -1,23 +1,70 @@
 /* Going from chunk to chunk, and telling what an unfinished recording lacks. */
 #include "formats/jfr/file.h"
 
+#include "core/base/dict.h"
+
 #define UNFINISHED "JFR recording is unfinished"
 #define UNFINISHED_HINT "Stop the recording before the program ends or the file is copied."
 
-void
-px_jfr_open_file(jfr_file *file, px_host *host, px_bytes bytes)
+typedef struct longest_state
 {
-	*file = (jfr_file){{host, "malformed JFR recording", PX_MALFORMED, bytes}};
+	px_text records;
+	uint32_t place;
+} longest_state;
+
+/* A chunk is known by its start, if it states one. */
+static void
+find_repeats(jfr_file *file, px_arena *arena)
+{
+	px_cursor rest = file->rest;
+	longest_state *states = NULL;
+	jfr_chunk chunk;
+	px_dict starts;
+
+	px_dict_init(&starts, arena);
+	for (uint32_t place = 0; px_jfr_open_chunk(&chunk, &rest); place++)
+	{
+		int64_t start[] = {chunk.clock.start_ns, chunk.clock.start_ticks};
+		longest_state state = {{(const char *) chunk.bytes.at + JFR_HEADER_SIZE,
+								px_left(&chunk.bytes) - JFR_HEADER_SIZE},
+							   place};
+		uint32_t fresh = starts.strings.count;
+		uint32_t id = px_dict_add_record(&starts, start, sizeof(start));
+
+		px_poll(arena->host);
+		file->is_repeat = px_reserve(arena, file->is_repeat, place + 1, sizeof(bool));
+		file->is_repeat[place] = false;
+		states = px_reserve(arena, states, starts.strings.count, sizeof(longest_state));
+		if (id == fresh || chunk.clock.start_ns == 0)
+			states[id] = state;
+		else if (px_text_starts_with(states[id].records, state.records))
+			file->is_repeat[place] = true;
+		else if (px_text_starts_with(state.records, states[id].records))
+		{
+			file->is_repeat[states[id].place] = true;
+			states[id] = state;
+		}
+	}
+}
+
+void
+px_jfr_open_file(jfr_file *file, px_arena *arena, px_bytes bytes)
+{
+	*file = (jfr_file){{arena->host, "malformed JFR recording", PX_MALFORMED, bytes}};
 	file->rest = px_cursor_of(&file->input);
 	if (!px_text_starts_with(px_as_text(bytes), PX_TEXT(JFR_MAGIC)))
 		px_malformed(&file->input, bytes.data, "the magic number is wrong");
+	find_repeats(file, arena);
 }
 
 bool
 px_jfr_next_chunk(jfr_file *file, jfr_chunk *chunk)
 {
-	if (px_jfr_open_chunk(chunk, &file->rest))
+	while (px_jfr_open_chunk(chunk, &file->rest))
 	{
+		px_poll(file->input.host);
+		if (file->is_repeat[file->passed++])
+			continue;
 		file->has_open_chunk |= !chunk->is_finished;
 		return true;
 	}

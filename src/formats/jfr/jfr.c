@@ -92,7 +92,7 @@ read_jfr(px_builder *builder, px_arena *arena, px_bytes bytes, const px_parse_op
 	coverage covered = {0};
 	int64_t duration_us;
 
-	px_jfr_open_file(&file, arena->host, bytes);
+	px_jfr_open_file(&file, arena, bytes);
 	if (options->jfr_labels.size > 0)
 		recording.label_file = px_jfr_read_label_file(arena, options->jfr_labels);
 	px_jfr_leaks_init(&recording.leaks, arena);

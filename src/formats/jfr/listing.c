@@ -50,7 +50,7 @@ open_file(jfr_file *file, px_arena *arena, px_bytes data, px_input_rate rate)
 		px_fail(arena->host, PX_MALFORMED, "input is not a JFR recording", NULL,
 				"At byte 0, the magic number is wrong.");
 	px_spend(arena->host, data.size, PX_PRICE_SCANNED_BYTE);
-	px_jfr_open_file(file, arena->host, data);
+	px_jfr_open_file(file, arena, data);
 }
 
 /* NULL for a record that is no event, or of no declared type. */
