@@ -48,12 +48,13 @@ fail_unknown(px_arena *arena, px_text text)
 
 	if (!px_next_line(&lines, &line))
 		px_fail(arena->host, PX_MALFORMED, PX_UNKNOWN_FORMAT, list_formats(arena),
-				"It has only blank lines and comments.");
+				"It has only blank lines and comments, with no line of data.");
 	if (!px_starts_as_text(text))
 		px_fail(arena->host, PX_MALFORMED, PX_UNKNOWN_FORMAT, list_formats(arena),
-				"It is binary data of another kind, or its start is damaged.");
+				"At byte 0, it is binary data of another kind, or is damaged.");
 	px_fail(arena->host, PX_MALFORMED, PX_UNKNOWN_FORMAT, list_formats(arena),
-			"It is text that starts with \"%s\".", px_quote(arena, line));
+			"It is text that starts with \"%s\", at line %zu.", px_quote(arena, line),
+			lines.number);
 }
 
 static const px_format *
