@@ -1,6 +1,7 @@
 // Questions that are answered on the gateway's page, in a browser 5:30 hours ahead of UTC.
 
 import assert from "node:assert/strict";
+import { test } from "node:test";
 import { formatWeight } from "../../src/web/flame/format.js";
 import {
   HOUR,
@@ -127,6 +128,38 @@ jobTest(
     assert.match(await textOf(page, "hgroup p"), /79.2% of all/);
   },
 );
+
+test("an amount that rounds up to the next unit is given in it", () =>
+  assert.deepEqual([999.4e6, 999.6e6].map((ns) => formatWeight(ns, "ns")), ["999 ms", "1.00 s"]));
+
+pageTest("cores allow for recording 10 s of each minute", OPEN, async (page, _, store) => {
+  const turn = (/** @type {string} */ instance, /** @type {number} */ seconds) =>
+    ({ instance, period_ns: 1e7, duration: `${seconds} s` });
+
+  for (let minute = 50; minute < 60; minute++) {
+    for (const instance of ["a", "b"])
+      await ingest(store, "pausing", "main 500", minute, turn(instance, 10));
+    if (minute !== 56) await ingest(store, "steady", "main 3000", minute, turn("a", 60));
+  }
+  await ingest(store, "once", "main 600", -30, turn("a", 3));
+  await page.goto("/?period=2020-05-01T10:50:00Z/2020-05-01T11:00:00Z");
+  assert.deepEqual((await listed(page)).slice(0, 2), [
+    "pausing 1.67 min 1.00 0.500 cores",
+    "steady 4.50 min 0.450 0.500 cores",
+  ]);
+  assert.match(await textOf(page, ".reading"), /^Up to 1.50 cores, allowing for pauses/);
+  await page.getByRole("link", { name: "pausing" }).click();
+  await headline(page);
+  await press(page, "Groups");
+  assert.deepEqual(await listed(page), ["a", "b"].map((pod) => `${pod} 50.0 s 0.500 0.500 cores`));
+
+  await page.goto("/?service=pausing&view=groups&period=2020-05-01T00:00:00Z/2020-05-03T00:00:00Z");
+  assert.equal((await listed(page))[0], "a 50.0 s 0.00174 0.500 cores");
+
+  await page.goto("/?service=once");
+  await headline(page);
+  assert.match(await textOf(page, ".reading"), /^Up to 2.00 cores ·/);
+});
 
 jobTest(
   "a heap is the mean of an instance, and is compared by amount",

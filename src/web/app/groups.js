@@ -20,7 +20,10 @@ import { HOUR, asInterval, stepOf } from "./time.js";
 /** @import { Line, Sums } from "./series.js" */
 /** @import { Span } from "./time.js" */
 
-/** @typedef {{ name: string, series: Series, sums: Sums, amount: number }} Group */
+/**
+ * The amount is what ranks it, and allows for a recorder's pauses.
+ * @typedef {{ name: string, series: Series, sums: Sums, amount: number }} Group
+ */
 
 const MAX_GROUPS = 500;
 const SERVICE = "service_name";
@@ -31,7 +34,8 @@ const FOR_EVER = 1e6 * 24 * HOUR;
 const ALWAYS = [-Infinity, Infinity];
 
 /** @param {Scene} scene @param {string} by @returns {Promise<{ groups: Group[], step: number }>} */
-async function loadGroups({ loader, target, event, seriesMeasure: measure, pattern }, by) {
+async function loadGroups(scene, by) {
+  const { state, loader, target, event, seriesMeasure: measure, pattern } = scene;
   // Groups are of whole recordings.
   const span = (target.whole && target.range) || target.period;
   const least = span[0] < target.kept.recordings ? HOUR : 0;
@@ -52,9 +56,13 @@ async function loadGroups({ loader, target, event, seriesMeasure: measure, patte
   const keyOf = (/** @type {Line} */ { name, unit }) => JSON.stringify([name, unit]);
   const totalOf = new Map((totals ?? lines).map((line) => [keyOf(line), line]));
   const groups = lines.map((line) => {
-    const series = new Series([line], event, span, step);
-    const sums = new Series([totalOf.get(keyOf(line)) ?? line], event, span, step).sumsIn(ALWAYS);
-    return { name: line.name, series, sums, amount: series.amountOf(sums) };
+    const service = keyOf({ ...line, name: by === SERVICE ? line.name : (state.service ?? "") });
+    const coverage = scene.sides.at(-1)?.lines.find((each) => keyOf(each) === service)?.coverage;
+    const [series, total] = [line, totalOf.get(keyOf(line)) ?? line].map(
+      (each) => new Series([{ ...each, coverage }], event, span, step),
+    );
+    const sums = total.sumsIn(ALWAYS);
+    return { name: line.name, series, sums, amount: series.amountOf(sums) / (coverage ?? 1) };
   });
   const rank = (/** @type {Group} */ { series }) =>
     series.unit === "nanoseconds" ? "" : series.unit;
@@ -94,7 +102,9 @@ function sparkline(series) {
 /** @param {Group} group @param {number} greatest Of those with its unit. */
 function figuresOf({ series, sums, amount }, greatest) {
   const bar = element("i", { class: "px-bar" });
-  const total = Number.isNaN(amount) ? "Too great to add" : formatWeight(amount, series.unit);
+  const total = Number.isNaN(amount)
+    ? "Too great to add"
+    : formatWeight(series.amountOf(sums), series.unit);
   const cores = series.isCores ? formatAmount(series.coresOf(sums, series.period), "cores") : "";
 
   bar.style.scale = `${Math.abs(amount) / greatest || 0} 1`;

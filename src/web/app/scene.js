@@ -1,6 +1,7 @@
 // A scene: the sides, with the event, the measure and the unit in which every view shows them.
 
 import { readState } from "./address.js";
+import { withCoverage } from "./coverage.js";
 import { listEvents, rowsOf } from "./events.js";
 import { patternOf } from "./selectors.js";
 import { Series, hasWeight } from "./series.js";
@@ -40,19 +41,19 @@ async function loadLines(loader, sides, events, event) {
   const hasTime = rowsOf(events, event).some((row) => row.has_time);
   const measure = state.measure ?? (hasTime ? "nanoseconds" : null);
   const pattern = state.function && patternOf(state.function);
-  /** @type {Line[][]} */
   const lines = await Promise.all(
-    sides.map(({ selector: select, whole: during, step }) =>
-      loader.load("series", {
-        select,
-        during,
-        bucket: asInterval(step),
+    sides.map(async (side) => {
+      const ofSide = await loader.load("series", {
+        select: side.selector,
+        during: side.whole,
+        bucket: asInterval(side.step),
         event,
         measure,
         pattern,
         by: "service_name",
-      }),
-    ),
+      });
+      return withCoverage(loader, side, event, ofSide);
+    }),
   );
   return { event, measure, pattern, lines };
 }

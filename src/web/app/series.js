@@ -15,9 +15,13 @@ import { floorTo } from "./time.js";
  * @property {(number | null)[]} weights Null if one is too great for the database.
  * @property {number[]} [recordings]
  * @property {number[]} [recorded] In milliseconds.
+ * @property {number} [coverage] The part of the time that its instances record, if they pause.
  */
 
-/** @typedef {{ sum: number, recordings: number, recorded: number }} Sums */
+/**
+ * With `unpaused`, what the sum would be if no recorder paused.
+ * @typedef {{ sum: number, unpaused: number, recordings: number, recorded: number }} Sums
+ */
 
 const MIN_GAPS = 8;
 const MAX_PACE_STEPS = 12;
@@ -26,21 +30,28 @@ const MAX_PACE_STEPS = 12;
 export const hasWeight = (lines) => lines.some(({ weights }) => weights.some((w) => w !== 0));
 
 /** @returns {Sums} */
-const noSums = () => ({ sum: 0, recordings: 0, recorded: 0 });
+const noSums = () => ({ sum: 0, unpaused: 0, recordings: 0, recorded: 0 });
 
 /** @param {Sums} to @param {Sums} from */
 function add(to, from) {
   to.sum += from.sum;
+  to.unpaused += from.unpaused;
   to.recordings += from.recordings;
   to.recorded += from.recorded;
   return to;
 }
 
 /** @param {Line} line @param {number} i @returns {Sums} */
-function sumsAt({ weights, recordings, recorded, is_mean: isMean }, i) {
+function sumsAt({ weights, recordings, recorded, coverage = 1, is_mean: isMean }, i) {
   const count = recordings?.[i] ?? 0;
   const sum = (weights[i] ?? NaN) * (isMean ? count : 1);
-  return { sum, recordings: count, recorded: recorded?.[i] ?? 0 };
+  return { sum, unpaused: sum / coverage, recordings: count, recorded: recorded?.[i] ?? 0 };
+}
+
+/** How long one of its recordings stands for, with the pause after it. @param {Line} line */
+function turnOf(line) {
+  const all = line.starts.reduce((total, _, i) => add(total, sumsAt(line, i)), noSums());
+  return all.recorded / all.recordings / (line.coverage ?? 1) || 0;
 }
 
 /**
@@ -76,16 +87,17 @@ export class Series {
     const entries = lines.flatMap((line) =>
       line.starts.map((start, i) => ({ start, sums: sumsAt(line, i) })),
     );
-    const all = entries.reduce((total, { sums }) => add(total, sums), noSums());
+    const isCounted = entries.some(({ sums }) => sums.recordings > 0);
 
     this.event = event;
     this.period = period;
     this.unit = lines[0]?.unit ?? "";
     this.isLevel = lines.some((line) => line.is_mean);
+    this.hasPauses = lines.some((line) => line.coverage);
     this.isCores = rateOf(event, this.unit, 1).unit === "cores";
     // A recording counts whole where it starts, so a shorter bucket would have too much.
-    const length = this.isLevel ? 0 : all.recorded / all.recordings || 0;
-    const pace = all.recordings > 0 ? paceOf(entries.map(({ start }) => start), step) : 0;
+    const length = this.isLevel ? 0 : Math.max(0, ...lines.map(turnOf));
+    const pace = isCounted ? paceOf(entries.map(({ start }) => start), step) : 0;
     const least = Math.min(Math.max(length, pace), period[1] - period[0]);
     this.step = step * Math.max(1, Math.round(least / step));
     for (const { start, sums } of entries) {
@@ -109,8 +121,16 @@ export class Series {
   }
 
   /** What all instances together kept busy, on average. @param {Sums} sums @param {Span} span */
-  coresOf({ sum }, [from, until]) {
-    return sum / 1e6 / (until - from);
+  coresOf({ unpaused }, [from, until]) {
+    return unpaused / 1e6 / (until - from);
+  }
+
+  /**
+   * A lone recording that is shorter than its bucket says nothing of the bucket's rest.
+   * @param {Sums} sums @param {Span} span
+   */
+  #coresOfBar(sums, span) {
+    return Math.max(this.coresOf(sums, span), sums.recorded && sums.sum / 1e6 / sums.recorded);
   }
 
   /** The rate of one instance while it recorded; empty if that is not known. @param {Sums} sums */
@@ -122,16 +142,17 @@ export class Series {
 
   /** What is drawn for each bucket. @returns {[start: number, height: number][]} */
   heights() {
-    return [...this.buckets].map(([start, sums]) => [
-      start,
-      (this.isCores ? this.coresOf(sums, [start, start + this.step]) : this.amountOf(sums)) || 0,
-    ]);
+    return [...this.buckets].map(([start, sums]) => {
+      const cores = this.#coresOfBar(sums, [start, start + this.step]);
+      return [start, (this.isCores ? cores : this.amountOf(sums)) || 0];
+    });
   }
 
   /** @param {Span} span */
   describe(span) {
     const sums = this.sumsIn(span);
     const amount = formatWeight(this.amountOf(sums), this.unit);
-    return this.isCores ? amount + DOT + formatWeight(this.coresOf(sums, span), "cores") : amount;
+    const cores = formatWeight(this.#coresOfBar(sums, span), "cores");
+    return this.isCores ? amount + DOT + cores : amount;
   }
 }

@@ -19,7 +19,8 @@ function scaleOf(series) {
   const peak = peakOf(series);
 
   if (peak === 0) return "";
-  if (series.isCores) return `Up to ${formatWeight(peak, "cores")}${DOT}`;
+  const estimate = series.hasPauses ? ", allowing for pauses" : "";
+  if (series.isCores) return `Up to ${formatWeight(peak, "cores")}${estimate}${DOT}`;
   const per = series.isLevel ? "for an instance" : `in ${formatStep(series.step)}`;
   return `Up to ${formatWeight(peak, series.unit)} ${per}${DOT}`;
 }

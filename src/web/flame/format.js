@@ -36,9 +36,10 @@ function formatRate(size) {
 
 /** @param {number} size @param {[number, string][]} steps @param {string} smallest */
 function inSteps(size, steps, smallest) {
-  const step = steps.find(([least]) => size >= least);
+  // What rounds up to a step takes that step's unit.
+  const step = steps.find(([least]) => size >= 0.9995 * least);
   if (!step) return `${wholeNumbers.format(size)} ${smallest}`;
-  const scaled = size / step[0];
+  const scaled = Math.max(size / step[0], 1);
   return `${scaled < 100 ? scaled.toPrecision(3) : wholeNumbers.format(scaled)} ${step[1]}`;
 }
 

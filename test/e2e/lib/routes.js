@@ -143,6 +143,7 @@ export const routes = [
   ...["findings", "releases"].map((name) => selecting(name, "", /secret/)),
   selecting("function/users", "pattern=secret&event=cpu", /shop/),
   selecting("recordings", "", /secret/),
+  selecting("coverage", "", /shop/),
   selecting("recording/series", `bucket=1&select=${THREADS}`, /weights/),
   ...["export/page", "export/pprof"].map((name) => ({ ...selecting(name, "", /.{50}/s), ...FILE })),
   { ...selecting("recording/original", "id=1", /secret/), ...FILE },

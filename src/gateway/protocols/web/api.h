@@ -45,6 +45,7 @@ extern void px_api_values(px_request *request);
 
 /* series.c */
 extern void px_api_series(px_request *request);
+extern void px_api_coverage(px_request *request);
 extern void px_api_sample_series(px_request *request);
 extern void px_api_timeline(px_request *request);
 

@@ -11,6 +11,7 @@ static const px_route routes[] = {
 	{"GET", "/api/keys", PX_USER, px_api_keys},
 	{"GET", "/api/values", PX_USER, px_api_values},
 	{"GET", "/api/series", PX_USER, px_api_series},
+	{"GET", "/api/coverage", PX_USER, px_api_coverage},
 	{"GET", "/api/timeline", PX_USER, px_api_timeline},
 	{"GET", "/api/flame", PX_USER, px_api_flame},
 	{"GET", "/api/diff", PX_USER, px_api_diff},

@@ -19,6 +19,25 @@ px_api_series(px_request *request)
 }
 
 /*
+ * For each service, what part an instance records of a turn, which is the time from one recording
+ * of its CPU to the next.  It is a median, so that a restart does not pass for a pause.
+ */
+void
+px_api_coverage(px_request *request)
+{
+	/* clang-format off */
+	const char *sql = PX_ROWS_OF(
+		"SELECT service, count(part) AS turns, percentile_cont(0.5) WITHIN GROUP (ORDER BY part) AS part "
+		"FROM (SELECT labels ->> 'service_name' AS service, nullif(extract(epoch FROM recorded), 0) / "
+		"extract(epoch FROM lead(bucket_start) OVER (PARTITION BY labels, unit ORDER BY bucket_start) "
+		"- bucket_start) AS part FROM profilex.select_series($1, $2, '1 second', 'cpu', 'samples', "
+		"NULL, '{service_name,instance}')) turns GROUP BY service");
+	/* clang-format on */
+
+	px_api_send_rows(request, px_api_query(request, sql, PX_ARGUMENTS("select", "during")));
+}
+
+/*
  * Inside one recording, by the times of its samples: one line, or one for each of the heaviest
  * "threads".  timeline() knows no measure, so its weights are scaled to the total that does.
  */
