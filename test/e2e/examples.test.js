@@ -275,8 +275,12 @@ examplesTest("a backup, restored elsewhere", example("docs/reference/store.md", 
 const embedding = example("docs/reference/flamegraphs.md", "new Viewer");
 
 pageTest("a viewer in another page", { tokens: [] }, async (page) => {
+  // The gateway serves its modules joined into one script, so these come from the checkout.
+  await page.route("**/src/web/flame/*.js", (route) => route.fulfill({
+    contentType: "text/javascript", body: read(new URL(route.request().url()).pathname.slice(1)),
+  }));
   await page.goto("/");
-  const shown = await page.evaluate(`import("/static/flame/viewer.js").then(({ Viewer }) => {
+  const shown = await page.evaluate(`import("/src/web/flame/viewer.js").then(({ Viewer }) => {
     const [toolbar, panel] = ["nav", "div"].map((tag) => document.createElement(tag));
     document.body.append(toolbar, panel);
     ${embedding}
