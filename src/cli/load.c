@@ -31,17 +31,21 @@ typedef struct array_header
 	uint32_t lower_bound;
 } array_header;
 
+static void
+start_batch(batch *waiting)
+{
+	waiting->count = 0;
+	waiting->array.size = 0;
+	px_put(&waiting->array, &(array_header){0}, sizeof(array_header));
+}
+
 /* Frees the profile. */
 static void
 add_to_batch(batch *waiting, px_bytes profile)
 {
 	uint32_t size = htonl(profile.size);
 
-	if (waiting->count++ == 0)
-	{
-		waiting->array.size = 0;
-		px_put(&waiting->array, &(array_header){0}, sizeof(array_header));
-	}
+	waiting->count++;
 	px_put(&waiting->array, &size, sizeof(size));
 	px_put(&waiting->array, profile.data, profile.size);
 	px_free(&px_program_arena, (void *) profile.data);
@@ -188,6 +192,7 @@ load_files(const px_arguments *arguments, const px_source *source)
 
 	if (inputs.count <= 1)
 		return (px_loaded){parse_input(arguments, source, &inputs.items[0], NULL), loaded.name};
+	start_batch(&waiting);
 	progress = px_progress_start(inputs);
 	for (size_t i = 0; i < inputs.count; i++)
 	{
@@ -204,7 +209,7 @@ load_files(const px_arguments *arguments, const px_source *source)
 		if (is_due && !loaded.increased_kinds)
 		{
 			loaded.profile = px_merge_profiles(array_of(&waiting));
-			waiting.count = 0;
+			start_batch(&waiting);
 			if (i + 1 < inputs.count)
 				add_to_batch(&waiting, loaded.profile);
 		}
@@ -279,12 +284,12 @@ px_load_profiles(const px_arguments *arguments, px_inputs inputs)
 {
 	batch all = {{&px_program_arena}};
 	px_progress progress = px_progress_start(inputs);
-	size_t i = 0;
 
-	do
+	start_batch(&all);
+	for (size_t i = 0; i < inputs.count; i++)
 	{
 		add_file(&all, arguments, &(px_source){0}, &inputs.items[i], NULL);
 		px_progress_advance(&progress, &inputs.items[i]);
-	} while (++i < inputs.count);
+	}
 	return array_of(&all);
 }
