@@ -95,7 +95,10 @@ sub profilex_top
 	return [ sort split /\n/, $rows ];
 }
 
-# pprof must find each event's top table in an export of all of them, where LOCK is as its kind has it.
+# An export of everything has these events as their kinds have them.
+my %kind_of = (LOCK => 'lock', 'sched:sched_switch' => 'wait');
+
+# pprof must find each event's top table in an export of all of them.
 sub check_exports
 {
 	my ($node, $name, $profile) = @_;
@@ -109,8 +112,8 @@ sub check_exports
 		my ($event, $unit) = split /\|/;
 
 		is_deeply(
-			pprof_top($unit, "-sample_index=$event", $file),
-			profilex_top($node, $profile, $event eq 'LOCK' ? 'lock' : $event),
+			pprof_top($kind_of{$event} ? 'ns' : $unit, "-sample_index=$event", $file),
+			profilex_top($node, $profile, $kind_of{$event} // $event),
 			"$name: top table of $event");
 	}
 	return;
