@@ -76,6 +76,10 @@ jobTest(
       [{ service: "shop", count: 4 }],
     );
 
+    assert.deepEqual(await linesOf(page, "#upload-dialog footer :visible"), [
+      "Close",
+      "Show what is stored",
+    ]);
     await press(page, "Show what is stored");
     assert.equal(await headline(page), "4 recordings");
     await page.getByLabel("Compare a.txt").check();

@@ -32,6 +32,7 @@ const files = find("#upload-files", HTMLInputElement);
 const serviceField = find("#upload-service", HTMLInputElement);
 const keepBox = find("#upload-keep", HTMLInputElement);
 const progress = find("#upload-dialog progress", HTMLProgressElement);
+const sendButton = find("#upload-dialog .primary", HTMLButtonElement);
 const showButton = find("#upload-show", HTMLButtonElement);
 const cancelButton = find("#upload-cancel", HTMLButtonElement);
 
@@ -58,6 +59,9 @@ function showEntries() {
   progress.value = entries.filter((entry) => !isDue(entry) && entry.status !== "sending").length;
   serviceField.disabled = keepBox.disabled = isSending;
   showButton.hidden = isSending || !entries.some((entry) => entry.recording);
+  sendButton.hidden = !showButton.hidden && !entries.some(isDue);
+  sendButton.classList.toggle("primary", !sendButton.hidden);
+  showButton.classList.toggle("primary", sendButton.hidden);
   cancelButton.textContent = isSending || entries.some(isDue) ? "Cancel" : "Close";
 }
 
