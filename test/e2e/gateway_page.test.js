@@ -164,7 +164,7 @@ test("the page has a strict policy, and its routes refuse bad arguments", () =>
 
     for (const path of [
       "flame?service=a%00b", "flame?during=soon", "flame?max_nodes=1", "flame?max_nodes=x",
-      "diff?measure=x", "timeline", "timeline?bucket=0", "timeline?bucket=1+month",
+      "diff?measure=x", "series?bucket=0", "series?bucket=1+month",
       "series", "flame?select=%7Ba", "scope?filter=%7Ba", "recordings?max_rows=-1",
     ]) assert.equal((await gateway.request(`/api/${path}`)).status, 400, path);
     const deletion = await gateway.request("/api/recording?service=a", { method: "DELETE" });

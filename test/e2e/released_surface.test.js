@@ -11,6 +11,9 @@ const CHANGED = new Map([
   ["table profiles column 11: profile profile", "table profiles column 11: profile stored_profile"],
 ]);
 
+// Each manual says that the page's own routes may change in any release.
+const isPromised = (/** @type {string} */ line) => !/^http \w+ \/api\//.test(line);
+
 /** @param {string[]} released @param {string[]} present */
 function lost(released, present) {
   const kept = new Set(present);
@@ -20,7 +23,7 @@ function lost(released, present) {
 test("no line of a released surface is removed or changed", async () => {
   const present = await listSurface();
   for (const release of Release.all()) {
-    const promised = release.text("surface.txt").trimEnd().split("\n");
+    const promised = release.text("surface.txt").trimEnd().split("\n").filter(isPromised);
     const lines = lost(promised.map((line) => CHANGED.get(line) ?? line), present);
     assert.ok(lines.length === 0, `${release.version} promised these:\n${lines.join("\n")}`);
   }

@@ -46,7 +46,7 @@ function cloud(method, rest, role, status) {
 const reading = (name) => ({
   route: `GET /api/${name}`,
   role: "user",
-  path: `/api/${name}?service=shop&bucket=60&measure=samples&task=1_${serviceId("shop")}`,
+  path: `/api/${name}?service=shop&task=1_${serviceId("shop")}`,
 });
 
 /**
@@ -130,7 +130,7 @@ export const routes = [
     ["Query", "From", "Until"].map((name) => side + name))),
   { route: "GET /", role: "anyone" },
   { route: "GET /static/*/*", role: "anyone", path: "/static/app/main.js" },
-  ...["timeline", "instances", "tasks", "task/status"].map(reading),
+  ...["instances", "tasks", "task/status"].map(reading),
   selecting("services", "", /shop/),
   selecting("scope", "", /shop/),
   selecting("span", "", /start":"/),
@@ -138,8 +138,8 @@ export const routes = [
   selecting("values", "key=instance", /secret/),
   selecting("series", "bucket=60&event=cpu&by=instance", /secret/),
   selecting("search", "regex=secret", /secret/),
-  ...["events", "task/events"].map((name) => selecting(name, "", /cpu/)),
-  ...["flame", "task/flame", "diff"].map((name) => selecting(name, "event=cpu", /secret/)),
+  selecting("events", "", /cpu/),
+  ...["flame", "diff"].map((name) => selecting(name, "event=cpu", /secret/)),
   ...["findings", "releases"].map((name) => selecting(name, "", /secret/)),
   selecting("function/users", "pattern=secret&event=cpu", /shop/),
   selecting("recordings", "", /secret/),

@@ -8,9 +8,9 @@
 static px_parameter
 read_selector(px_request *request, const char *name)
 {
-	static const char *const shorthands[][2] = {{"service", "service_name"}, {"task", "task_id"}};
 	px_arena *arena = &request->job.arena;
 	const char *given = px_argument(request, name);
+	const char *service = px_argument(request, "service");
 	px_selector selector;
 	px_condition *conditions;
 	px_buffer text = {arena};
@@ -18,13 +18,12 @@ read_selector(px_request *request, const char *name)
 	if (given == NULL)
 		given = px_argument(request, "select");
 	selector = px_parse_selector(arena, px_text_of(given ? given : ""));
-	conditions = px_alloc(arena, selector.count + px_lengthof(shorthands), sizeof(px_condition));
+	conditions = px_alloc(arena, selector.count + 1, sizeof(px_condition));
 	for (uint32_t i = 0; i < selector.count; i++)
 		conditions[i] = selector.conditions[i];
-	for (size_t i = 0; i < px_lengthof(shorthands); i++)
-		if ((given = px_argument(request, shorthands[i][0])) != NULL)
-			conditions[selector.count++] =
-				(px_condition){px_text_of(shorthands[i][1]), PX_EQUALS, px_text_of(given)};
+	if (service != NULL)
+		conditions[selector.count++] =
+			(px_condition){PX_TEXT("service_name"), PX_EQUALS, px_text_of(service)};
 	px_put_selector(&text, (px_selector){conditions, selector.count});
 	px_put_byte(&text, '\0');
 	return px_limited_selector(&request->job, (const char *) text.data);

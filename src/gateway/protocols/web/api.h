@@ -18,7 +18,7 @@
 /*
  * The names of the arguments that are $1, $2 and so on.  Some have the caller's limit in them:
  *
- *	select, base_select		that selector, with "service" and "task" as further conditions
+ *	select, base_select		that selector, with "service" as a further condition
  *	service, task			the argument, for a function that knows only whole services
  */
 #define PX_ARGUMENTS(...) ((const char *const[]){__VA_ARGS__, NULL})
@@ -47,7 +47,6 @@ extern void px_api_values(px_request *request);
 extern void px_api_series(px_request *request);
 extern void px_api_coverage(px_request *request);
 extern void px_api_sample_series(px_request *request);
-extern void px_api_timeline(px_request *request);
 
 /* graphs.c */
 extern void px_api_flame(px_request *request);

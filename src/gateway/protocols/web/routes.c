@@ -12,7 +12,6 @@ static const px_route routes[] = {
 	{"GET", "/api/values", PX_USER, px_api_values},
 	{"GET", "/api/series", PX_USER, px_api_series},
 	{"GET", "/api/coverage", PX_USER, px_api_coverage},
-	{"GET", "/api/timeline", PX_USER, px_api_timeline},
 	{"GET", "/api/flame", PX_USER, px_api_flame},
 	{"GET", "/api/diff", PX_USER, px_api_diff},
 	{"GET", "/api/search", PX_USER, px_api_search},
@@ -30,8 +29,6 @@ static const px_route routes[] = {
 	{"GET", "/api/tasks", PX_USER, px_api_tasks},
 	{"POST", "/api/tasks", PX_USER, px_api_create_task, MAX_TASK_SIZE},
 	{"GET", "/api/task/status", PX_USER, px_api_task_status},
-	{"GET", "/api/task/events", PX_USER, px_api_events},
-	{"GET", "/api/task/flame", PX_USER, px_api_flame},
 };
 
 const px_protocol px_api_protocol = {routes, px_lengthof(routes)};

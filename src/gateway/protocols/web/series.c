@@ -67,13 +67,3 @@ px_api_sample_series(px_request *request)
 										   PX_ARGUMENTS("select", "bucket", "event", "measure",
 														"pattern", "threads")));
 }
-
-/* Every kind of one service at once, as the rows of service_timeline. */
-void
-px_api_timeline(px_request *request)
-{
-	const char *sql = PX_ROWS_OF("SELECT * FROM profilex.service_timeline($1, $2, $3)");
-
-	px_api_send_rows(request,
-					 px_api_query(request, sql, PX_ARGUMENTS("service", "bucket", "during")));
-}
