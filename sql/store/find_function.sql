@@ -13,6 +13,7 @@ AS $$
 DECLARE
 	first constant timestamptz := _profilex.first_instant(during);
 	last constant timestamptz := _profilex.last_instant(during);
+	hash constant int := CASE WHEN pattern COLLATE "C" !~ '^~|%' THEN _profilex.hash_name(pattern) END;
 	services constant text[] := ARRAY(SELECT s.service FROM profilex.list_services() s
 		WHERE _profilex.accepts(selector, 'service_name', s.service));
 BEGIN
@@ -23,7 +24,8 @@ BEGIN
 	RETURN QUERY
 		SELECT s.name FROM unnest(services) s (name)
 		WHERE NOT EXISTS (SELECT FROM profilex.function_names n WHERE n.service = s.name COLLATE "C"
-				AND _profilex.matching_names(n.names, pattern) = '{}' OFFSET 0)
+				AND coalesce(hash <> ALL (n.hashes), _profilex.matching_names(n.names, pattern) = '{}')
+				OFFSET 0)
 			OR EXISTS (SELECT FROM profilex.rollups r
 				WHERE r.service = s.name COLLATE "C" AND NOT r.is_indexed
 					AND (r.is_day OR NOT r.is_rolled_up) AND r.during && during
@@ -38,8 +40,8 @@ COMMENT ON FUNCTION _profilex.services_with_name IS
 	'the services that may have a matching function; no other has';
 
 -- It goes by days from one end, then by hours in the day that has a name, and stops when it has all.
-CREATE FUNCTION _profilex.first_sightings(
-	selector text, during tstzrange, event text, names text[], direction text, unit text)
+CREATE FUNCTION _profilex.first_sightings(selector text, during tstzrange, event text,
+	pattern text, names text[], direction text, unit text)
 	RETURNS TABLE (name text, hour timestamptz)
 	LANGUAGE plpgsql STABLE STRICT PARALLEL SAFE SET search_path = pg_catalog, pg_temp SET jit = off
 AS $$
@@ -56,14 +58,16 @@ BEGIN
 			SELECT f.code_signature
 			FROM profilex.symbolize(_profilex.selected_part(selector, part.service, part.instance,
 					part.profile_id, part.task_id, part.labels, part.profile), part.service) selected,
-				profilex.top_functions(
-					CASE WHEN _profilex.has_event(selected, event) THEN selected END, event, 'samples') f
+				profilex.top_functions(CASE WHEN _profilex.has_event(selected, event)
+					AND _profilex.matching_names(selected, pattern) <> '{}' THEN selected END,
+					event, 'samples') f
 			INTERSECT SELECT unnest(names));
 		CONTINUE WHEN seen = '{}';
 		IF unit = 'day' THEN
 			RETURN QUERY SELECT * FROM _profilex.first_sightings(selector,
 				during * tstzrange(_profilex.bucket_start(unit, part.started_at),
-					_profilex.bucket_end(unit, part.started_at)), event, seen, direction, 'hour');
+					_profilex.bucket_end(unit, part.started_at)), event, pattern, seen, direction,
+				'hour');
 		ELSE
 			RETURN QUERY SELECT unnest(seen), _profilex.bucket_start(unit, part.started_at);
 		END IF;
@@ -87,7 +91,7 @@ DECLARE
 	chosen record;
 	measure text;
 BEGIN
-	IF merged IS NULL THEN
+	IF merged IS NULL OR NOT _profilex.has_event(merged, event) THEN
 		RETURN;
 	END IF;
 
@@ -105,10 +109,10 @@ BEGIN
 		listed (names) AS (SELECT array_agg(m.code_signature) FROM matches m)
 		SELECT m.code_signature, first.hour, last.hour, m.self, m.total, chosen.unit
 		FROM matches m
-		LEFT JOIN _profilex.first_sightings(selector, during, chosen.choice, (TABLE listed), 'ASC',
-			'day') first ON first.name = m.code_signature
-		LEFT JOIN _profilex.first_sightings(selector, during, chosen.choice, (TABLE listed), 'DESC',
-			'day') last ON last.name = m.code_signature;
+		LEFT JOIN _profilex.first_sightings(selector, during, chosen.choice, pattern, (TABLE listed),
+			'ASC', 'day') first ON first.name = m.code_signature
+		LEFT JOIN _profilex.first_sightings(selector, during, chosen.choice, pattern, (TABLE listed),
+			'DESC', 'day') last ON last.name = m.code_signature;
 END
 $$;
 COMMENT ON FUNCTION _profilex.find_in_service IS 'the rows of find_function, for one service';

@@ -27,6 +27,11 @@ CREATE FUNCTION _profilex.matching_names(profile profilex.profile, pattern text)
 COMMENT ON FUNCTION _profilex.matching_names IS
 	'the names in a profile that match, of its functions, files and modules';
 
+CREATE FUNCTION _profilex.hash_name(name text) RETURNS int
+	LANGUAGE sql IMMUTABLE STRICT PARALLEL SAFE
+	RETURN hashtext(name COLLATE "C");
+COMMENT ON FUNCTION _profilex.hash_name IS 'an element of function_names.hashes';
+
 CREATE FUNCTION _profilex.sees_derived() RETURNS boolean
 	LANGUAGE sql STABLE PARALLEL SAFE
 	RETURN has_table_privilege('profilex.function_names', 'SELECT')
@@ -64,10 +69,8 @@ BEGIN
 		UPDATE profilex.rollups r SET is_indexed = true
 		WHERE r.service = service COLLATE "C" AND NOT r.is_indexed
 			AND (r.is_day OR NOT r.is_rolled_up)
-		RETURNING r.profile)
-	INSERT INTO profilex.function_names (service, names)
-	SELECT service, _profilex.list_names(p.profile)
-	FROM (
+		RETURNING r.profile),
+	parts AS (
 		TABLE marked
 		UNION ALL
 		SELECT n.names FROM profilex.function_names n WHERE n.service = service COLLATE "C"
@@ -77,10 +80,13 @@ BEGIN
 			AND (r.is_day OR NOT r.is_rolled_up)
 		UNION ALL
 		-- So that a service with no rollup yet has a list too.
-		SELECT NULL WHERE EXISTS (SELECT FROM profilex.profiles p WHERE p.service = service COLLATE "C")
-	) p
-	HAVING count(*) > 0
-	ON CONFLICT ON CONSTRAINT function_names_pkey DO UPDATE SET names = excluded.names;
+		SELECT NULL WHERE EXISTS (SELECT FROM profilex.profiles p WHERE p.service = service COLLATE "C"))
+	INSERT INTO profilex.function_names (service, names, hashes)
+	SELECT service, l.names,
+		ARRAY(SELECT _profilex.hash_name(unnest(_profilex.matching_names(l.names, '%'))))
+	FROM (SELECT _profilex.list_names(p.profile) FROM parts p HAVING count(*) > 0) l (names)
+	ON CONFLICT ON CONSTRAINT function_names_pkey
+		DO UPDATE SET names = excluded.names, hashes = excluded.hashes;
 END
 $$;
 COMMENT ON FUNCTION _profilex.index_names IS 'brings a service''s list of names up to date';

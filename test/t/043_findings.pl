@@ -127,6 +127,8 @@ subtest 'find_function' => sub {
 	is(sql("CALL maintain(); $find"), $rows, 'from rollups');
 	is(sql(q{SELECT * FROM _profilex.services_with_name(NULL, '(,)', '%log4j%')}),
 		'a', 'no other service is opened');
+	is(sql(q{SELECT * FROM _profilex.services_with_name(NULL, '(,)', 'log4j.Lookup')}),
+		'a', 'nor for a whole name');
 	is(sql(q{SELECT first_seen, total FROM find_function('~^log4j', '[2024-03-03 10:10,)', 'cpu')}),
 		'2024-03-04 15:00:00+00|5', 'in a range');
 	is(sql(q{SELECT count(*) FROM find_function('%log4j%', event => 'alloc')}), 0, 'by event');
@@ -136,6 +138,11 @@ subtest 'find_function' => sub {
 				ingest('m;both 2', 'mixed', event => 'cpu', period_ns => 1000) other;
 			SELECT total > 0, unit FROM find_function('both')}),
 		't|samples', 'weights that cannot be added are counted as samples');
+
+	is( sql(q{SELECT FROM ingest('m;log4j.Lookup 1', 'own', event => 'queries');
+			SELECT service FROM find_function('log4j.Lookup', event => 'queries');
+			SELECT FROM delete_recordings('{service_name="own"}')}),
+		'own', 'a service that lacks a named event is passed over');
 
 	my $late = q{SELECT service FROM find_function('rare')};
 	is(sql("SELECT FROM ingest('m;rare 1', 'back', started_at => '2024-03-01 01:00'); $late"),
