@@ -1,7 +1,7 @@
 -- Comparing each release with the one before, and listing what that found.
 
-CREATE FUNCTION _profilex.compare_parts(profiles profilex.profile[], are_of_target boolean[],
-	times timestamptz[], instances int[], event text)
+CREATE FUNCTION _profilex.compare_parts(profiles profilex.stored_profile[], are_of_target boolean[],
+	times timestamptz[], instances int[], event text, event_count int)
 	RETURNS TABLE (code_signature text, base_share float8, share float8, base_cost float8,
 		cost float8, q_value float8, unit text)
 	AS 'MODULE_PATHNAME', 'profilex_compare_parts'
@@ -12,10 +12,11 @@ COMMENT ON FUNCTION _profilex.compare_parts IS
 /*
  * A look costs the same however large the fleet: it takes a sample of the recordings, which tells of
  * instances, and of time too unless rollups do that better.  See px_part.
+ * The parts stay packed, since to make one whole costs more than to compare it.
  */
 CREATE FUNCTION _profilex.version_parts(service text, tenant text, label text, value text,
 	during tstzrange, recordings bigint, event text)
-	RETURNS TABLE (profile profilex.profile, at timestamptz, instance int)
+	RETURNS TABLE (profile profilex.stored_profile, at timestamptz, instance int)
 	LANGUAGE plpgsql STABLE STRICT PARALLEL SAFE ROWS 200
 	SET search_path = pg_catalog, pg_temp SET enable_seqscan = off SET jit = off
 AS $$
@@ -26,6 +27,7 @@ DECLARE
 	first constant timestamptz := lower(during);
 	last constant timestamptz := upper(during);
 	prefers_rollups constant boolean := recordings > most AND last - first >= '6 hours';
+	has_symbols constant boolean := _profilex.services_with_symbols(service) <> '{}';
 BEGIN
 	RETURN QUERY
 		WITH hours AS MATERIALIZED (
@@ -42,16 +44,21 @@ BEGIN
 					AND p.labels ->> label = value AND _profilex.tenant_of(p.labels) = tenant
 				ORDER BY hashint8(p.profile_id) OFFSET 0) p
 			WHERE _profilex.has_event(p.profile, event)
-			LIMIT most)
-		SELECT profilex.symbolize(h.profile, service), h.started_at, NULL::int FROM hours h
-		WHERE _profilex.has_event(h.profile, event)
-		UNION ALL
-		SELECT profilex.symbolize(d.profile, service),
-			CASE WHEN NOT d.is_rolled_up OR (_profilex.bucket_start('hour', d.started_at),
-					_profilex.key_of_rollup(d.rollup_key, d.labels))
-				NOT IN (SELECT h.started_at, h.labels_key FROM hours h) THEN d.started_at END,
-			dense_rank() OVER (ORDER BY d.instance, d.labels::text COLLATE "C")::int - 1
-		FROM drawn d WHERE d.bytes <= most_bytes;
+			LIMIT most),
+		parts (profile, at, instance) AS (
+			SELECT h.profile::profilex.stored_profile, h.started_at, NULL::int FROM hours h
+			WHERE _profilex.has_event(h.profile, event)
+			UNION ALL
+			SELECT d.profile,
+				CASE WHEN NOT d.is_rolled_up OR (_profilex.bucket_start('hour', d.started_at),
+						_profilex.key_of_rollup(d.rollup_key, d.labels))
+					NOT IN (SELECT h.started_at, h.labels_key FROM hours h) THEN d.started_at END,
+				dense_rank() OVER (ORDER BY d.instance, d.labels::text COLLATE "C")::int - 1
+			FROM drawn d WHERE d.bytes <= most_bytes)
+		SELECT CASE WHEN has_symbols
+				THEN profilex.symbolize(p.profile, service)::profilex.stored_profile ELSE p.profile END,
+			p.at, p.instance
+		FROM parts p;
 END
 $$;
 COMMENT ON FUNCTION _profilex.version_parts IS 'what is read of one side of a comparison';
@@ -87,7 +94,8 @@ $$;
 COMMENT ON FUNCTION _profilex.events_to_compare IS
 	'cpu and alloc where a version has them, or else wall';
 
-CREATE FUNCTION _profilex.compare_release(service text, release record, event text) RETURNS void
+CREATE FUNCTION _profilex.compare_release(service text, release record, event text, event_count int)
+	RETURNS void
 	LANGUAGE plpgsql VOLATILE CALLED ON NULL INPUT PARALLEL UNSAFE
 	SET search_path = pg_catalog, pg_temp SET jit = off
 AS $$
@@ -113,7 +121,7 @@ BEGIN
 					array_agg(p.instance)
 				FROM parts p) every (profiles, sides, times, instances),
 				_profilex.compare_parts(every.profiles, every.sides, every.times, every.instances,
-					event) f),
+					event, event_count) f),
 		found AS (
 			INSERT INTO profilex.findings (service, tenant, label, base, target, event,
 				code_signature, base_share, share, base_cost, cost, q_value, unit, place)
@@ -181,9 +189,10 @@ BEGIN
 		DELETE FROM profilex.comparisons c
 		WHERE c.service = service COLLATE "C" AND (c.tenant, c.label, c.base, c.target)
 			= (release.tenant, release.label, release.base, release.target);
-		PERFORM _profilex.compare_release(service, release, event)
-		FROM unnest(_profilex.events_to_compare(
-			service, release.tenant, release.label, release.target, release.during)) event;
+		PERFORM _profilex.compare_release(service, release, event, cardinality(events))
+		FROM _profilex.events_to_compare(
+				service, release.tenant, release.label, release.target, release.during) events,
+			unnest(events) event;
 		done := done + 1;
 	END LOOP;
 	RETURN done = batch_size;

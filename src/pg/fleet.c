@@ -10,6 +10,7 @@
 #include "core/views/outliers.h"
 #include "pg/arguments.h"
 #include "pg/datum.h"
+#include "pg/deferred.h"
 #include "pg/rows.h"
 
 typedef struct column
@@ -49,7 +50,7 @@ open_profiles(FunctionCallInfo fcinfo, px_scope *scope, int *count)
 	{
 		CHECK_FOR_INTERRUPTS();
 		if (!given.nulls[i])
-			profiles[i] = px_open_datum(scope, given.values[i], PX_READ_PARTS);
+			profiles[i] = px_open_datum(scope, px_as_profile(given.values[i]), PX_READ_PARTS);
 	}
 	*count = given.count;
 	return profiles;
@@ -69,7 +70,7 @@ put_finding(px_rows *rows, const px_finding *finding, px_text unit)
 	px_row_end(rows);
 }
 
-/* Of profiles, whether each is the target's, their times and instances, and the event. */
+/* Of profiles, whether each is the target's, their times and instances, and the events. */
 PX_FUNCTION(profilex_compare_parts)
 {
 	px_rows *rows = px_rows_begin(fcinfo);
@@ -88,7 +89,8 @@ PX_FUNCTION(profilex_compare_parts)
 			times.nulls[i] ? PX_NO_TIME : px_datum_time(times.values[i]),
 			instances.nulls[i] ? PX_NONE : DatumGetUInt32(instances.values[i]),
 		};
-	found = px_compare_release(&rows->scope->arena, parts, count, *px_text_argument(fcinfo, 4));
+	found = px_compare_release(&rows->scope->arena, parts, count, *px_text_argument(fcinfo, 4),
+							   PG_GETARG_INT32(5));
 	for (uint32 i = 0; i < found.count; i++)
 		put_finding(rows, &found.rows[i], found.unit);
 	if (found.count == 0 && found.has_power)

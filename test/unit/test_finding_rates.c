@@ -48,7 +48,8 @@ typedef struct release
 	int function;
 	double factor;
 	move move;
-	bool is_canary;	 /* one pod has it, and the others go on */
+	bool has_two_events; /* the other is not simulated, but has its part of the false alarms */
+	bool is_canary;		 /* one pod has it, and the others go on */
 	bool is_nightly; /* the light one costs five times as much in the target's hours of each day */
 } release;
 
@@ -221,7 +222,8 @@ run_release(outcome *sum, release plan, uint64_t seed)
 	for (size_t look = 0; look < px_lengthof(looks); look++)
 	{
 		run_steps(&world, look > 0 ? looks[look - 1] : 0, looks[look]);
-		found = px_compare_release(&world.arena, world.parts, world.count, PX_TEXT("cpu"));
+		found = px_compare_release(&world.arena, world.parts, world.count, PX_TEXT("cpu"),
+								   1 + plan.has_two_events);
 		is_named = false;
 		for (const px_finding *row = found.rows; row < found.rows + found.count; row++)
 		{
@@ -272,11 +274,21 @@ two_percent_to_three_is_found(void **state)
 {
 	for (int hours = 2; hours <= 24; hours += 22)
 	{
-		outcome slower = run_releases((release){hours, LIGHT, 1.5}, 40);
+		outcome slower = run_releases((release){hours, LIGHT, 1.5}, hours == 24 ? 40 : 100);
 
-		assert_at_least(slower.named, hours == 24 ? 90 : 75);
+		assert_at_least(slower.named, 90);
 		assert_at_most(slower.blamed, 5);
 	}
+}
+
+static void
+two_events_share_the_false_alarms(void **state)
+{
+	release plan = {2, LIGHT, 1.5};
+	int alone = run_releases(plan, 40).named;
+
+	plan.has_two_events = true;
+	assert_in_range(run_releases(plan, 40).named, 80, alone - 1);
 }
 
 static void
@@ -294,7 +306,7 @@ a_nightly_job_is_no_finding(void **state)
 static void
 a_canary_is_judged_by_the_spread_of_the_others(void **state)
 {
-	assert_at_most(run_releases((release){0, LIGHT, 1, .is_canary = true}, 20).blamed, 10);
+	assert_at_most(run_releases((release){0, LIGHT, 1, .is_canary = true}, 100).blamed, 5);
 	assert_at_least(run_releases((release){0, LIGHT, 4, .is_canary = true}, 10).named, 90);
 }
 
@@ -313,6 +325,7 @@ main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(an_unchanged_release_passes),
 		cmocka_unit_test(two_percent_to_three_is_found),
+		cmocka_unit_test(two_events_share_the_false_alarms),
 		cmocka_unit_test(a_speed_up_blames_no_other),
 		cmocka_unit_test(a_nightly_job_is_no_finding),
 		cmocka_unit_test(a_canary_is_judged_by_the_spread_of_the_others),

@@ -20,8 +20,11 @@ typedef struct px_findings
 	px_text unit;
 } px_findings;
 
-/* See px_observe for the parts.  The rates hold though this is asked again as data arrive. */
+/*
+ * See px_observe for the parts.  The rate of false alarms is the release's, though this is asked
+ * again as data arrive, and for each of "event_count" events.
+ */
 extern px_findings px_compare_release(px_arena *arena, const px_part *parts, uint32_t count,
-									  px_text event);
+									  px_text event, int event_count);
 
 #endif

@@ -24,6 +24,10 @@
 #define SLOPE_AT_MORE_LOAD 0.15
 #define DAILY_SWING 0.3
 
+/* What the prior of the load is worth against the slope that is seen; see adapt_prior. */
+#define PRIOR_WEIGHT 0.1
+#define FITTING_ROUNDS 6
+
 /* The time of day counts once the base has this many of its hours. */
 #define HOURS_OF_A_DAY 18
 
@@ -187,8 +191,22 @@ fit_slopes(model *fit)
 	solve(fit, fit->slopes);
 }
 
-/* A short series hides much of the likeness of its neighbours, so the estimate of that is raised.
+/*
+ * Most costs follow the load and a few are far from it, so one prior is too wide for the first and
+ * too narrow for the rest.  It takes the size that the data show, and stays where they show
+ * nothing.
  */
+static void
+adapt_prior(model *fit, double usual)
+{
+	double uncertainty[COVARIATES] = {1};
+
+	solve(fit, uncertainty);
+	fit->priors[0] = sqrt((PRIOR_WEIGHT * usual * usual + pow(fit->slopes[0], 2) + uncertainty[0]) /
+						  (PRIOR_WEIGHT + 1));
+}
+
+/* A short series hides much of its neighbours' likeness, so the estimate of that is raised. */
 static void
 fit_noise(const model *fit, side_fit *one)
 {
@@ -213,9 +231,8 @@ fit_noise(const model *fit, side_fit *one)
 static variance_sum
 instance_variance(const model *fit)
 {
-	double squares = USUAL_INSTANCE_WEIGHT * pow(USUAL_INSTANCE_DEVIATION, 2);
-	double freedom = USUAL_INSTANCE_WEIGHT;
-	double concentrations = 0;
+	double squares = 0, freedom = 0, concentrations = 0;
+	double variance;
 	variance_sum sum = {0};
 
 	for (int side = 0; side < PX_SIDES; side++)
@@ -245,7 +262,13 @@ instance_variance(const model *fit)
 		freedom += 1 / concentration - 1;
 		concentrations += concentration;
 	}
-	add_variance(&sum, squares / freedom * concentrations, freedom);
+
+	/* The belief can only raise the spread, and the floor is no evidence beside many instances. */
+	variance = fmax(squares / fmax(1, freedom),
+					(squares + USUAL_INSTANCE_WEIGHT * pow(USUAL_INSTANCE_DEVIATION, 2)) /
+						(freedom + USUAL_INSTANCE_WEIGHT));
+	add_variance(&sum, variance * concentrations,
+				 fmax(USUAL_INSTANCE_WEIGHT, freedom + USUAL_INSTANCE_WEIGHT - FREEDOM_OF_FLOOR));
 	return sum;
 }
 
@@ -286,6 +309,7 @@ px_measure_shift(const px_observations *seen, uint32_t signature, px_cost_part p
 	const side_fit *base = &fit.sides[PX_BASE];
 	const side_fit *target = &fit.sides[PX_TARGET];
 	double gaps[COVARIATES], leverage[COVARIATES];
+	double usual_slope;
 	variance_sum error = {0};
 	px_shift shift = {cost_in(&fit, &seen->totals[PX_BASE])};
 
@@ -293,11 +317,13 @@ px_measure_shift(const px_observations *seen, uint32_t signature, px_cost_part p
 		enter_side(&fit, side);
 	for (int k = 0; k < COVARIATES; k++)
 		gaps[k] = leverage[k] = target->covariate_means[k] - base->covariate_means[k];
-	fit.priors[0] = gaps[0] < 0 ? SLOPE_AT_LESS_LOAD : SLOPE_AT_MORE_LOAD;
+	fit.priors[0] = usual_slope = gaps[0] < 0 ? SLOPE_AT_LESS_LOAD : SLOPE_AT_MORE_LOAD;
 
 	/* The first round knows of no noise but sampling. */
-	for (int round = 0; round < 2; round++)
+	for (int round = 0; round < FITTING_ROUNDS; round++)
 	{
+		if (round > 0)
+			adapt_prior(&fit, usual_slope);
 		fit_slopes(&fit);
 		for (int side = 0; side < PX_SIDES; side++)
 			fit_noise(&fit, &fit.sides[side]);
