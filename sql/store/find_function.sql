@@ -95,9 +95,9 @@ BEGIN
 		RETURN;
 	END IF;
 
-	-- One service whose weights cannot be added must not fail a search of all.
-	SELECT CASE WHEN bool_or(s.ns_per_weight IS NULL)
-		AND (count(DISTINCT s.unit) > 1 OR count(DISTINCT s.ns_per_weight) > 1) THEN 'samples' END
+	-- Services sample at unlike rates, and one whose weights cannot be added must not fail a search.
+	SELECT CASE WHEN bool_and(s.ns_per_weight IS NOT NULL) THEN 'nanoseconds'
+		WHEN count(DISTINCT s.unit) > 1 OR count(DISTINCT s.ns_per_weight) > 1 THEN 'samples' END
 	INTO measure
 	FROM _profilex.series(merged) s
 	WHERE s.event IN (SELECT c.event FROM profilex.selection(merged, event, 'samples') c);

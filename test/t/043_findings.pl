@@ -139,6 +139,10 @@ subtest 'find_function' => sub {
 			SELECT total > 0, unit FROM find_function('both')}),
 		't|samples', 'weights that cannot be added are counted as samples');
 
+	is( sql(q{SELECT FROM ingest('m;timed 2', 'slow', event => 'cpu', period_ns => 10000),
+				ingest('m;timed 5', 'fast', event => 'cpu', period_ns => 1000) other;
+			SELECT service, total, unit FROM find_function('timed')}),
+		"slow|20000|nanoseconds\nfast|5000|nanoseconds", 'services at unlike rates are ranked by time');
 	is( sql(q{SELECT FROM ingest('m;log4j.Lookup 1', 'own', event => 'queries');
 			SELECT service FROM find_function('log4j.Lookup', event => 'queries');
 			SELECT FROM delete_recordings('{service_name="own"}')}),
