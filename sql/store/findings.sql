@@ -1,6 +1,6 @@
 -- Comparing each release with the one before, and listing what that found.
 
-CREATE FUNCTION _profilex.compare_parts(profiles profilex.stored_profile[], are_of_target boolean[],
+CREATE FUNCTION _profilex.compare_parts(profiles profilex.profile[], are_of_target boolean[],
 	times timestamptz[], instances int[], event text, event_count int)
 	RETURNS TABLE (code_signature text, base_share float8, share float8, base_cost float8,
 		cost float8, q_value float8, unit text)
@@ -12,11 +12,10 @@ COMMENT ON FUNCTION _profilex.compare_parts IS
 /*
  * A look costs the same however large the fleet: it takes a sample of the recordings, which tells of
  * instances, and of time too unless rollups do that better.  See px_part.
- * The parts stay packed, since to make one whole costs more than to compare it.
  */
 CREATE FUNCTION _profilex.version_parts(service text, tenant text, label text, value text,
 	during tstzrange, recordings bigint, event text)
-	RETURNS TABLE (profile profilex.stored_profile, at timestamptz, instance int)
+	RETURNS TABLE (profile profilex.profile, at timestamptz, instance int)
 	LANGUAGE plpgsql STABLE STRICT PARALLEL SAFE ROWS 200
 	SET search_path = pg_catalog, pg_temp SET enable_seqscan = off SET jit = off
 AS $$
@@ -46,17 +45,16 @@ BEGIN
 			WHERE _profilex.has_event(p.profile, event)
 			LIMIT most),
 		parts (profile, at, instance) AS (
-			SELECT h.profile::profilex.stored_profile, h.started_at, NULL::int FROM hours h
+			SELECT h.profile, h.started_at, NULL::int FROM hours h
 			WHERE _profilex.has_event(h.profile, event)
 			UNION ALL
-			SELECT d.profile,
+			SELECT d.profile::profilex.profile,
 				CASE WHEN NOT d.is_rolled_up OR (_profilex.bucket_start('hour', d.started_at),
 						_profilex.key_of_rollup(d.rollup_key, d.labels))
 					NOT IN (SELECT h.started_at, h.labels_key FROM hours h) THEN d.started_at END,
 				dense_rank() OVER (ORDER BY d.instance, d.labels::text COLLATE "C")::int - 1
 			FROM drawn d WHERE d.bytes <= most_bytes)
-		SELECT CASE WHEN has_symbols
-				THEN profilex.symbolize(p.profile, service)::profilex.stored_profile ELSE p.profile END,
+		SELECT CASE WHEN has_symbols THEN profilex.symbolize(p.profile, service) ELSE p.profile END,
 			p.at, p.instance
 		FROM parts p;
 END

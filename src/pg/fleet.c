@@ -10,7 +10,6 @@
 #include "core/views/outliers.h"
 #include "pg/arguments.h"
 #include "pg/datum.h"
-#include "pg/deferred.h"
 #include "pg/rows.h"
 
 typedef struct column
@@ -50,7 +49,7 @@ open_profiles(FunctionCallInfo fcinfo, px_scope *scope, int *count)
 	{
 		CHECK_FOR_INTERRUPTS();
 		if (!given.nulls[i])
-			profiles[i] = px_open_datum(scope, px_as_profile(given.values[i]), PX_READ_PARTS);
+			profiles[i] = px_open_datum(scope, given.values[i], PX_READ_PARTS);
 	}
 	*count = given.count;
 	return profiles;

@@ -147,14 +147,22 @@ mismatch(const function *risen, const function *other)
 static bool
 take_like_cost(const search *hunt, const function *risen)
 {
-	function *best = hunt->functions;
+	function *best = NULL;
+	double least = 1;
 
 	px_spend(hunt->arena->host, hunt->count, PX_PRICE_ITEM);
 	px_poll(hunt->arena->host);
-	for (function *other = best + 1; other < hunt->functions + hunt->count; other++)
-		if (mismatch(risen, other) < mismatch(risen, best))
+	for (function *other = hunt->functions; other < hunt->functions + hunt->count; other++)
+	{
+		double unlike = mismatch(risen, other);
+
+		if (unlike < least)
+		{
 			best = other;
-	if (!(mismatch(risen, best) < 1))
+			least = unlike;
+		}
+	}
+	if (best == NULL)
 		return false;
 	best->given_up = 0;
 	return true;
