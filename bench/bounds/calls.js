@@ -35,6 +35,8 @@ const VALUES = [
 ];
 const ROWS = [
   "profilex.events(p)",
+  "profilex.series(p)",
+  "profilex.missing_symbols(p)",
   "profilex.selection(p)",
   "profilex.stack_elements(p, granularity => 'line')",
   "profilex.stack_elements(p, max_nodes => 100)",

@@ -7,11 +7,11 @@ CREATE FUNCTION profilex.jfr_types(data bytea)
 COMMENT ON FUNCTION profilex.jfr_types IS
 	'the event types that occur in a JFR recording, with their counts and the types of their fields';
 
-CREATE FUNCTION _profilex.other_jfr_types(data bytea)
+CREATE FUNCTION profilex.other_jfr_types(data bytea)
 	RETURNS TABLE (type text, events bigint)
 	AS 'MODULE_PATHNAME', 'profilex_other_jfr_types'
 	LANGUAGE C IMMUTABLE STRICT PARALLEL SAFE COST 10000 ROWS 100;
-COMMENT ON FUNCTION _profilex.other_jfr_types IS
+COMMENT ON FUNCTION profilex.other_jfr_types IS
 	'those of jfr_types that feed no event of the profile, without repeating the warnings of parse';
 
 CREATE FUNCTION profilex.jfr_events(data bytea, type text, during tstzrange DEFAULT NULL)

@@ -20,13 +20,13 @@ COMMENT ON FUNCTION profilex.parse IS
  * in microseconds, its number of events, and its own start in nanoseconds and in ticks.  "counted"
  * has one too: how many of its events to leave out, and of its microseconds.
  */
-CREATE FUNCTION _profilex.parse_upload(
+CREATE FUNCTION profilex.parse_upload(
 	data bytea, format text, started_at timestamptz, jfr_labels bytea, event text, unit text,
 	period_ns bigint, duration interval, labels jsonb, counted bigint[],
 	OUT profile profilex.profile, OUT chunks bigint[])
 	AS 'MODULE_PATHNAME', 'profilex_parse_upload'
 	LANGUAGE C IMMUTABLE CALLED ON NULL INPUT PARALLEL SAFE COST 10000;
-COMMENT ON FUNCTION _profilex.parse_upload IS
+COMMENT ON FUNCTION profilex.parse_upload IS
 	'parse, with the labels in which a sender may say what its values are';
 
 CREATE FUNCTION profilex.parse_all(data bytea, format text DEFAULT NULL)

@@ -109,11 +109,11 @@ COMMENT ON FUNCTION profilex.missing_symbols IS
 	'the weight of the frames that are only addresses, for each build of a module';
 
 -- An event may stand for its kind in some recordings of a merge, and not in others.
-CREATE FUNCTION _profilex.series(profile profilex.profile)
+CREATE FUNCTION profilex.series(profile profilex.profile)
 	RETURNS TABLE (event text, kind text, unit text, samples bigint, weight bigint,
 		recordings bigint, duration interval, counted_recordings bigint, is_level boolean,
 		counts_samples boolean, ns_per_weight bigint)
 	AS 'MODULE_PATHNAME', 'profilex_series'
 	LANGUAGE C IMMUTABLE STRICT PARALLEL SAFE COST 100 ROWS 3;
-COMMENT ON FUNCTION _profilex.series IS
+COMMENT ON FUNCTION profilex.series IS
 	'the sums of each series: under its kind if it stands for one, and otherwise under "other"';

@@ -38,7 +38,7 @@ BEGIN ATOMIC
 	UNION ALL
 	SELECT '',
 		jsonb_build_array(s.event, s.kind, s.unit, s.is_level, s.ns_per_weight IS NOT NULL)::text
-	FROM _profilex.series(profile) s WHERE coalesce(wanted, '') = '';
+	FROM profilex.series(profile) s WHERE coalesce(wanted, '') = '';
 END;
 COMMENT ON FUNCTION _profilex.recording_labels IS
 	'what only a recording''s value tells, of one key or of all; an upload''s labels hide its own';

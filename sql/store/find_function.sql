@@ -99,7 +99,7 @@ BEGIN
 	SELECT CASE WHEN bool_and(s.ns_per_weight IS NOT NULL) THEN 'nanoseconds'
 		WHEN count(DISTINCT s.unit) > 1 OR count(DISTINCT s.ns_per_weight) > 1 THEN 'samples' END
 	INTO measure
-	FROM _profilex.series(merged) s
+	FROM profilex.series(merged) s
 	WHERE s.event IN (SELECT c.event FROM profilex.selection(merged, event, 'samples') c);
 	SELECT s.choice, s.unit INTO chosen FROM profilex.selection(merged, event, measure) s;
 	RETURN QUERY

@@ -86,7 +86,7 @@ BEGIN
 				AND r.labels ->> label = value AND _profilex.tenant_of(r.labels) = tenant LIMIT 20))
 		SELECT coalesce(array_agg(DISTINCT s.kind) FILTER (WHERE s.kind IN ('cpu', 'alloc')),
 			array_agg(DISTINCT s.kind) FILTER (WHERE s.kind = 'wall'), '{cpu}')
-		FROM parts p, _profilex.series(p.profile) s WHERE s.weight > 0);
+		FROM parts p, profilex.series(p.profile) s WHERE s.weight > 0);
 END
 $$;
 COMMENT ON FUNCTION _profilex.events_to_compare IS

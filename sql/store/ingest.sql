@@ -133,14 +133,14 @@ BEGIN
 		data := substr(data, 1);
 	END IF;
 
-	upload := _profilex.parse_upload(
+	upload := profilex.parse_upload(
 		data, format, started_at, jfr_labels, event, unit, period_ns, duration, labels, NULL);
 	parsed := upload.profile;
 	IF named_wait IS NOT NULL AND NOT coalesce(labels ? '__name__', false) AND EXISTS (
 		SELECT FROM profilex.events(parsed) e WHERE e.event = 'delay' AND e.samples = 0)
 	THEN
 		-- Go's mutex and block files are equal while empty, yet each is where its increase starts.
-		parsed := (_profilex.parse_upload(data, format, started_at, jfr_labels, event, unit, period_ns,
+		parsed := (profilex.parse_upload(data, format, started_at, jfr_labels, event, unit, period_ns,
 			duration, coalesce(labels, '{}') || jsonb_build_object('__name__', named_wait), NULL)).profile;
 	END IF;
 	IF labels @> '{"__cumulative__": "false"}' THEN
@@ -172,7 +172,7 @@ BEGIN
 			(profilex.info(upload.profile)).started_at, (profilex.info(parsed)).started_at);
 		id := claims.repeated_id;
 		IF id IS NULL AND 0 < ANY (claims.counted) THEN
-			parsed := (_profilex.parse_upload(data, format, claims.news_start, jfr_labels,
+			parsed := (profilex.parse_upload(data, format, claims.news_start, jfr_labels,
 				event, unit, period_ns, duration, labels, claims.counted)).profile;
 		END IF;
 	END IF;

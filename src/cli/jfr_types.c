@@ -17,7 +17,7 @@ px_gather_other_types(px_other_types *others, px_bytes contents, px_bytes profil
 	if (PQntuples(rows) == 0)
 		return;
 	rows = px_fetch_rows(&(px_query){
-		"SELECT ARRAY(SELECT type COLLATE pg_catalog.\"C\" FROM _profilex.other_jfr_types($1)"
+		"SELECT ARRAY(SELECT type COLLATE pg_catalog.\"C\" FROM profilex.other_jfr_types($1)"
 		" UNION SELECT pg_catalog.unnest($2::text[]) ORDER BY 1) AS names",
 		{{.bytes = contents}, {others->names}},
 	});

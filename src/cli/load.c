@@ -120,7 +120,7 @@ parse_contents(const px_arguments *arguments, const px_source *source, const cha
 		&(px_query){
 			px_format(
 				"SELECT %s(%s), (file).chunks::text"
-				" FROM (SELECT _profilex.parse_upload($1, NULL, NULL, NULL, " PX_TEXT_ARGUMENTS ","
+				" FROM (SELECT profilex.parse_upload($1, NULL, NULL, NULL, " PX_TEXT_ARGUMENTS ","
 				" labels => NULL, counted => $6) OFFSET 0) p (file)",
 				is_compacted ? "profilex.compact" : "", is_sliced ? sliced : whole),
 			{

@@ -23,9 +23,9 @@ test("maintain() frees space on a full disk", { skip: cannotMount() }, async (t)
   const recordings = () => store.value(
     "SELECT max(recordings) FROM profilex.events(profilex.service_profile('shop'))");
 
-  // What can expire is far less than a fifth of the table, and lies behind a backlog.
+  // What can expire is too little for autovacuum's defaults, and lies behind a backlog.
   await store.rows("CREATE EXTENSION profilex; SELECT profilex.create_store()");
-  await upload("rolled up", "2020-01-05Z", 30);
+  await upload("rolled up", "2020-01-05Z", 60);
   await store.rows("CALL profilex.maintain()");
   await store.rows("VACUUM"); // so that the backlog uses up what packing has freed
   await upload("backlog", "2020-01-01Z", 300);
@@ -42,16 +42,16 @@ test("maintain() frees space on a full disk", { skip: cannotMount() }, async (t)
 
   await store.rows("CALL profilex.maintain()");
   assert.equal(await count("instance = 'rolled up'"), 0);
-  assert.equal(await recordings(), 330);
+  assert.equal(await recordings(), 360);
   await admin.rows("ALTER SYSTEM SET autovacuum = on");
   await admin.rows("SELECT pg_reload_conf()");
-  await eventually("autovacuum has been", () => store.value(`SELECT last_autovacuum
-    FROM pg_class c JOIN pg_stat_all_tables t ON t.relid = c.reltoastrelid
+  await eventually("autovacuum has been", () => store.value(`SELECT count(last_autovacuum) = 2
+    FROM pg_class c JOIN pg_stat_all_tables t ON t.relid IN (c.oid, c.reltoastrelid)
     WHERE c.oid = 'profilex.profiles'::regclass`));
   await upload("new", new Date(), 5);
 
   // With a little room it catches up.
   await admin.rows(`COPY (SELECT) TO '${disk}/filler'`);
   await store.rows("CALL profilex.maintain()");
-  assert.deepEqual([await count("true"), await recordings()], [5, 335]);
+  assert.deepEqual([await count("true"), await recordings()], [5, 365]);
 });

@@ -73,9 +73,8 @@ subtest 'waiting' => sub {
 
 	$recipes->gives('batched wall samples have their full weight', 'wall|26246',
 		'Waiting', 'SELECT kind, sum(samples) FROM recipe GROUP BY 1', service => 'wall');
-	$recipes->gives('of 189 s of LOCK, one wait is not an idle thread',
-		'jdk.jfr.internal.PlatformRecorder|JFR Periodic Tasks|1|0.065068928',
-		'Waiting 2', 'SELECT lock, thread_name, waits, round(seconds, 9) FROM recipe',
+	$recipes->gives('189 s of LOCK are idle threads and JFR itself, and so no contention', '0',
+		'Waiting 2', 'SELECT count(*) FROM recipe',
 		service => 'parked');
 	$recipes->gives('the mutex profile is kept apart from the block profile',
 		"lock|32524815848\nwait|34329363867",

@@ -179,7 +179,7 @@ run_steps(fleet *world, int first, int end)
 
 	for (int step = first; step < end; step++)
 	{
-		double hour = (double) step / STEPS_PER_HOUR;
+		double hour = step * (RECORDING_S / 3600.0);
 		double by_side[PX_SIDES][FUNCTIONS] = {0};
 		int pods[PX_SIDES] = {0};
 
@@ -244,8 +244,9 @@ static outcome
 run_releases(release plan, int trials)
 {
 	outcome sum = {0};
+	const char *asked = getenv("TRIALS");
 
-	trials = getenv("TRIALS") ? (int) strtol(getenv("TRIALS"), NULL, 10) : trials;
+	trials = asked ? (int) strtol(asked, NULL, 10) : trials;
 	for (int seed = 1; seed <= trials; seed++)
 		run_release(&sum, plan, seed);
 	print_message("of %d: named %d, blamed another %d, passed %d\n", trials, sum.named, sum.blamed,

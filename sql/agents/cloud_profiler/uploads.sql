@@ -16,7 +16,7 @@ CREATE FUNCTION _profilex.parse_cloud_profile(data bytea, profile_type text, lan
 	SET search_path = pg_catalog, pg_temp
 AS $$
 DECLARE
-	parsed profilex.profile := _profilex.with_usable_clock((_profilex.parse_upload(
+	parsed profilex.profile := _profilex.with_usable_clock((profilex.parse_upload(
 		data, 'pprof', NULL, NULL, NULL, NULL, NULL, NULL,
 		jsonb_build_object('__cumulative__', (profile_type IN ('HEAP', 'PEAK_HEAP'))::text),
 		NULL)).profile);

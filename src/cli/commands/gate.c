@@ -87,7 +87,7 @@ knows_whole_time(const side *runs)
 {
 	return PQntuples(px_fetch_rows(&(px_query){
 			   "SELECT FROM pg_catalog.unnest($1::bytea[]::profilex.profile[]) p WHERE NOT EXISTS ("
-			   "SELECT FROM _profilex.series(p) s WHERE ARRAY[s.event, s.kind, s.unit]"
+			   "SELECT FROM profilex.series(p) s WHERE ARRAY[s.event, s.kind, s.unit]"
 			   " OPERATOR(pg_catalog.=) '{EXECUTION_SAMPLE,cpu,nanoseconds}')",
 			   {{.bytes = runs->recordings}},
 		   })) == 0;
