@@ -1,4 +1,4 @@
-// Runs the benchmarks that ONLY names.  A wrong answer throws; a miss sets the exit status.
+// Runs the benchmarks whose names ONLY matches.  A wrong answer or a miss sets the exit status.
 
 import os from "node:os";
 import { heading, verdicts } from "./report.js";
@@ -7,7 +7,7 @@ import { withConnection } from "./server.js";
 /** @param {Record<string, import("./server.js").Work<void>>} benchmarks @param {string} method */
 export async function run(benchmarks, method) {
   const only = process.env.ONLY ?? "";
-  const chosen = Object.keys(benchmarks).filter((name) => name.includes(only));
+  const chosen = Object.keys(benchmarks).filter((name) => new RegExp(only).test(name));
   if (chosen.length === 0) {
     console.error(`ONLY=${only} matches none of: ${Object.keys(benchmarks).join(", ")}`);
     process.exit(2);
@@ -19,7 +19,10 @@ export async function run(benchmarks, method) {
 
   for (const name of chosen) {
     heading(name);
-    await withConnection(benchmarks[name]);
+    await withConnection(benchmarks[name]).catch((error) => {
+      console.log(error);
+      verdicts.missed++;
+    });
   }
 
   console.log(`\n${verdicts.met} targets met, ${verdicts.missed} missed`);

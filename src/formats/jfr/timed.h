@@ -2,7 +2,7 @@
 #ifndef PX_JFR_TIMED_H
 #define PX_JFR_TIMED_H
 
-#include "formats/jfr/samples.h"
+#include "formats/jfr/plan.h"
 
 extern void px_jfr_plan_timed_samples(jfr_sampling *sampling, jfr_plan *plan);
 
