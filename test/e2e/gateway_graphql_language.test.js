@@ -237,7 +237,8 @@ test("the root fields of a query share one time limit", () =>
   withGateway({ args: ["--statement-timeout", "3"] }, async (gateway, store) => {
     await store.rows(`CREATE SEQUENCE calls;
       CREATE OR REPLACE FUNCTION profilex.list_services() RETURNS TABLE (service text)
-      LANGUAGE sql AS $$ SELECT nextval('public.calls')::text FROM pg_sleep(0.9) $$`);
+      LANGUAGE sql AS $$ SELECT nextval('public.calls')::text FROM pg_sleep(0.9)
+        WHERE current_setting('application_name') <> 'profilex-maintenance' $$`);
     const fields = Array.from({ length: 20 }, (_, i) => `a${i}: listServices { name }`);
     assert.deepEqual(await post(gateway, { query: `{ ${fields} }` }),
       { status: 504, errors: [{ message: "the query's fields together take too long" }] });

@@ -30,10 +30,15 @@ sub answers_are_right
 		"$name: $answered answers, $refused refusals");
 }
 
+# A call of maintain() outlives its client.
+sub await_calls
+{
+	return $node->poll_query_until('postgres', q{SELECT count(*) = 0 FROM pg_stat_activity WHERE query LIKE 'CALL%'});
+}
+
 sub start_afresh
 {
-	# A call of maintain() outlives its client.
-	$node->poll_query_until('postgres', q{SELECT count(*) = 0 FROM pg_stat_activity WHERE query LIKE 'CALL%'});
+	await_calls();
 	return sql('TRUNCATE sent, profilex.profiles, profilex.rollups, profilex.retentions, profilex.expired_ranges');
 }
 
@@ -204,6 +209,7 @@ subtest 'a repeat that races with the expiry of the first upload' => sub {
 	$clients[0]->query_safe('SELECT pg_advisory_unlock_all()');
 	like(($clients[-1]->query('\\echo :LAST_ERROR_SQLSTATE'))[0], qr/^40001$/m, 'and is to be sent again');
 	$_->{run}->kill_kill for @clients;
+	await_calls();
 	sql('DROP FUNCTION hold CASCADE; DROP SEQUENCE changes; SELECT send(1, 200)');
 	is(sql('SELECT count(DISTINCT profile_id) FROM sent'), 200, 'when it gets the first id');
 };

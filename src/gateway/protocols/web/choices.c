@@ -8,6 +8,13 @@
 	"WHERE NOT $2 AND profilex.selector_matches($1, service) UNION ALL " \
 	"SELECT value FROM profilex.select_labels($1, NULL, 'service_name', exact => true) WHERE $2) s"
 
+/* The same, but one that is named is not looked for, as that would need every shard to be up. */
+#define NAMED_SERVICES \
+	"(WITH named AS (SELECT DISTINCT value AS service FROM profilex.selector_conditions($1) " \
+	"WHERE NOT $2 AND key = 'service_name' AND operator = '=') " \
+	"SELECT service FROM named WHERE profilex.selector_matches($1, service) UNION ALL " \
+	"SELECT service FROM " SERVICES " WHERE NOT EXISTS (TABLE named)) s"
+
 /* $1 and $2 for SERVICES. */
 static px_query
 query_of_services(px_request *request, const char *sql, bool is_narrow)
@@ -39,7 +46,7 @@ px_api_scope(px_request *request)
 		"SELECT to_json(r) AS json FROM (SELECT "
 		"ARRAY(SELECT c FROM profilex.selector_conditions($3) c) AS conditions, "
 		"coalesce(json_agg(service), '[]') AS services, "
-		"max(recordings_from) AS recordings_from, max(rollups_from) AS rollups_from FROM " SERVICES
+		"max(recordings_from) AS recordings_from, max(rollups_from) AS rollups_from FROM " NAMED_SERVICES
 		", profilex.service_span(service) WHERE profilex.selector_matches("
 		"(SELECT profilex.selector_and(VARIADIC array_agg(profilex.selector(key, value, operator)))"
 		" FROM profilex.selector_conditions($3) WHERE key = 'service_name'), service)) r";
@@ -57,7 +64,7 @@ px_api_span(px_request *request)
 		"SELECT to_json(r) AS json FROM (SELECT min(first_start) AS first_start, "
 		"max(last_start) AS last_start, max(recordings_from) AS recordings_from, "
 		"max(rollups_from) AS rollups_from FROM ("
-		"SELECT span.* FROM " SERVICES ", profilex.service_span(service) span WHERE NOT $2 "
+		"SELECT span.* FROM " NAMED_SERVICES ", profilex.service_span(service) span WHERE NOT $2 "
 		"UNION ALL SELECT started_at, started_at, NULL, NULL "
 		"FROM profilex.select_recordings($1, NULL, true) WHERE $2) spans) r";
 
