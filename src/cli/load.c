@@ -118,11 +118,11 @@ parse_contents(const px_arguments *arguments, const px_source *source, const cha
 
 	px_fetch_values(
 		&(px_query){
-			px_format(
-				"SELECT %s(%s), (file).chunks::text"
-				" FROM (SELECT profilex.parse_upload($1, NULL, NULL, NULL, " PX_TEXT_ARGUMENTS ","
-				" labels => NULL, counted => $6) OFFSET 0) p (file)",
-				is_compacted ? "profilex.compact" : "", is_sliced ? sliced : whole),
+			px_format("SELECT %s(%s), (file).chunks::text"
+					  " FROM (SELECT profilex.parse_upload($1, NULL, NULL, NULL, " PX_TEXT_ARGUMENTS
+					  ","
+					  " labels => NULL, counted => $6) OFFSET 0) p (file)",
+					  is_compacted ? "profilex.compact" : "", is_sliced ? sliced : whole),
 			{
 				{.bytes = contents},
 				PX_TEXT_PARAMETERS(options),
