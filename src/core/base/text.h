@@ -45,11 +45,11 @@ px_as_text(px_bytes bytes)
 	return (px_text){(const char *) bytes.data, bytes.size};
 }
 
-/* What follows the first "offset" bytes. */
+/* What follows the first "offset" bytes.  An empty text's data may be NULL, which takes no sum. */
 PX_INLINE px_text
 px_text_from(px_text text, size_t offset)
 {
-	return (px_text){text.data + offset, text.size - offset};
+	return offset == 0 ? text : (px_text){text.data + offset, text.size - offset};
 }
 
 PX_INLINE bool

@@ -59,11 +59,13 @@ choose_stacks(fuzz_call *call)
 				  weight_of(call->profiles[PX_BASE]) - weight_of(kept));
 }
 
+/* With no event given, a focus that leaves nothing of one kind would move on to the next. */
 static void
 weight(fuzz_call *call)
 {
 	px_selection all = px_select(call->profiles[PX_BASE], call->event, call->measure);
-	px_selection focused = px_select(transformed(call, px_focus), call->event, call->measure);
+	px_selection focused = px_select(transformed(call, px_focus),
+									 call->event ? call->event : &all.choice, call->measure);
 
 	fuzz_expect_equal(call, px_matching_weight(&all, call->pattern, call->granularity),
 					  px_matching_weight(&focused, NULL, call->granularity));
@@ -135,13 +137,32 @@ slice_by_context(fuzz_call *call)
 	expect_same_digest(call, once, written(call, px_slice(once, &filter)));
 }
 
+/* Whether it may have a level of several recordings, which is subtracted as their mean. */
+static bool
+has_mean(const px_summary *summary)
+{
+	uint32_t levels = 0;
+
+	for (uint32_t i = 0; i < summary->series_count; i++)
+	{
+		const px_series *series = &summary->series[i];
+
+		if (series->nature == PX_LEVEL &&
+			(series->recordings != 1 || series->kind_recordings > 1 || ++levels > 1))
+			return true;
+	}
+	return false;
+}
+
 static void
 subtract(fuzz_call *call)
 {
 	px_profile *a = call->profiles[PX_BASE];
 	px_profile *b = call->profiles[PX_TARGET];
+	px_profile *difference = written(call, px_subtract_profiles(a, b));
 
-	expect_weight(call, written(call, px_subtract_profiles(a, b)), weight_of(a) - weight_of(b));
+	if (!has_mean(&a->summary) && !has_mean(&b->summary))
+		expect_weight(call, difference, weight_of(a) - weight_of(b));
 }
 
 static void
