@@ -148,7 +148,8 @@ has_mean(const px_summary *summary)
 		const px_series *series = &summary->series[i];
 
 		if (series->nature == PX_LEVEL &&
-			(series->recordings != 1 || series->kind_recordings > 1 || ++levels > 1))
+			(series->recordings != 1 || series->kind_recordings != px_counts_under_kind(series) ||
+			 ++levels > 1))
 			return true;
 	}
 	return false;
