@@ -8,13 +8,14 @@ import { atMost, figure } from "../lib/report.js";
 import { store } from "../lib/server.js";
 
 /**
- * Adds up weights by stack, leaving out stacks that have none.
+ * Adds up weights by stack, leaving out stacks that have none.  The corpus has the counters of
+ * generated classes, which profilex takes off.
  * @param {{stack: string[], weight: number}[]} stacks @param {number} factor
  */
 function weightByStack(stacks, factor) {
   const weights = new Map();
   for (const { stack, weight } of stacks) {
-    const key = stack.join("\n");
+    const key = stack.join("\n").replace(/(Generated\w+?Accessor|\$Proxy)\d+/g, "$1");
     if (weight !== 0) weights.set(key, (weights.get(key) ?? 0) + weight * factor);
   }
   return weights;

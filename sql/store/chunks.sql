@@ -84,9 +84,10 @@ DECLARE
 	chunk record;
 	claim record;
 	start timestamptz;
+	tried_after int;
+	stored_id bigint;
 BEGIN
-	repeated_id := _profilex.find_upload(service, upload_key);
-	IF repeated_id IS NOT NULL OR NOT _profilex.may_claim_chunks(service) THEN
+	IF NOT _profilex.may_claim_chunks(service) THEN
 		RETURN;
 	END IF;
 
@@ -101,8 +102,11 @@ BEGIN
 			FROM generate_subscripts(chunks, 1) place) c
 		ORDER BY offset_us, key, events DESC, place
 	LOOP
+		-- Most chunks are new, so the first try pays for no search.
+		SELECT NULL::int AS last_turn, NULL::bigint AS profile_id, NULL::bigint AS events,
+			NULL::bigint AS duration_us
+		INTO claim;
 		LOOP
-			claim := _profilex.find_claim(service, chunk.key);
 			IF claim.events >= chunk.events THEN
 				repeated_id := claim.profile_id;
 				EXIT;
@@ -117,9 +121,15 @@ BEGIN
 				counted[chunk.place][1] := coalesce(claim.events, 0);
 				counted[chunk.place][2] := coalesce(claim.duration_us, 0);
 				EXIT;
-			ELSIF (_profilex.find_claim(service, chunk.key)).last_turn
-				IS NOT DISTINCT FROM claim.last_turn
-			THEN
+			END IF;
+			stored_id := _profilex.find_upload(service, upload_key);
+			IF stored_id IS NOT NULL THEN
+				repeated_id := stored_id;
+				RETURN;
+			END IF;
+			tried_after := claim.last_turn;
+			claim := _profilex.find_claim(service, chunk.key);
+			IF claim.last_turn IS NOT DISTINCT FROM tried_after THEN
 				RAISE EXCEPTION 'a chunk was claimed, and has been deleted or is hidden by a policy'
 					USING ERRCODE = 'serialization_failure';
 			END IF;
