@@ -238,7 +238,7 @@ read_unindented_line(reader *from, px_text line)
 {
 	perf_heading heading = px_perf_read_heading(line, from->lacks_ids);
 
-	px_spend(from->arena->host, 1, PX_PRICE_LOOKUP);
+	px_spend(from->arena->host, 1, PX_PRICE_ENTRY);
 	px_spend(from->arena->host, line.size, PX_PRICE_PARSED_BYTE);
 	if (read_record(from, line) || read_record(from, heading.rest))
 		return;

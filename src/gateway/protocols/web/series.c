@@ -28,10 +28,12 @@ px_api_coverage(px_request *request)
 	/* clang-format off */
 	const char *sql = PX_ROWS_OF(
 		"SELECT service, count(part) AS turns, percentile_cont(0.5) WITHIN GROUP (ORDER BY part) AS part "
-		"FROM (SELECT labels ->> 'service_name' AS service, nullif(extract(epoch FROM recorded), 0) / "
-		"extract(epoch FROM lead(bucket_start) OVER (PARTITION BY labels, unit ORDER BY bucket_start) "
-		"- bucket_start) AS part FROM profilex.select_series($1, $2, '1 second', 'cpu', 'samples', "
-		"NULL, '{service_name,instance}')) turns GROUP BY service");
+		"FROM (SELECT service, nullif(extract(epoch FROM recorded), 0) / extract(epoch FROM "
+		"lead(start) OVER (PARTITION BY service, instance ORDER BY start) - start) AS part "
+		"FROM (SELECT service, instance, date_trunc('second', started_at) AS start, sum(cpu.duration) AS recorded "
+		"FROM profilex.select_recordings($1, $2) r, LATERAL (SELECT max(duration) AS duration "
+		"FROM profilex.events(r.profile) WHERE kind = 'cpu' HAVING count(*) > 0) cpu "
+		"GROUP BY 1, 2, 3) starts) turns GROUP BY service");
 	/* clang-format on */
 
 	px_api_send_rows(request, px_api_query(request, sql, PX_ARGUMENTS("select", "during")));
