@@ -128,7 +128,8 @@ test("demo-cluster serves sample data from two shards, and leaves nothing", opti
       return output.match(/Open +(http\S+)/)?.[1];
     }, 120_000);
     assert.deepEqual(await (await fetch(`${url}api/services`)).json(),
-      ["api", "checkout", "laptop", "orders", "renderer", "search"].map((service) => ({ service })));
+      ["api", "checkout", "laptop", "orders", "renderer", "search"]
+        .map((service) => ({ service })));
     assert.equal(await store.value(
       "SELECT count(DISTINCT profilex.shard_of(service)) FROM profilex.list_services()"), 2);
   } finally {
