@@ -1,24 +1,31 @@
 -- What can be chosen: from the catalogue, from the recordings that it lacks, and from old rollups.
 
-CREATE FUNCTION _profilex.upload_labels(service text, instance text, labels jsonb)
+CREATE FUNCTION _profilex.upload_labels(service text, instance text, labels jsonb, wanted text)
 	RETURNS TABLE (key text, value text)
 	LANGUAGE sql IMMUTABLE CALLED ON NULL INPUT PARALLEL SAFE ROWS 5
 BEGIN ATOMIC
+	SELECT 'service_name', service WHERE coalesce(wanted = 'service_name', true)
+	UNION ALL
+	SELECT 'instance', instance WHERE coalesce(wanted = 'instance', true) AND instance <> ''
+	UNION ALL
 	SELECT l.key, l.value
-	FROM jsonb_each_text(labels - '{"",profile_id,task_id}'::text[]
-		|| jsonb_strip_nulls(jsonb_build_object(
-			'service_name', service, 'instance', nullif(instance, '')))) l;
+	FROM (SELECT * FROM jsonb_each_text(labels) WHERE wanted IS NULL
+		UNION ALL SELECT wanted, labels ->> wanted WHERE labels ? wanted) l
+	WHERE l.key <> '' AND l.key <> ALL (_profilex.column_keys());
 END;
-COMMENT ON FUNCTION _profilex.upload_labels IS 'the keys and values by which an upload is chosen';
+COMMENT ON FUNCTION _profilex.upload_labels IS
+	'the keys and values by which an upload is chosen: one key, or all';
 
 /*
  * The catalogue does not know which labels one sample has together.  A source passes a condition on
- * samples if one of its values does, or might as it is an id.
+ * samples if one of its values does, or might as it is an id.  OFFSET keeps to one probe for
+ * each source: of a service that its statistics lack, the planner would read all labels for each.
  */
 CREATE FUNCTION _profilex.catalogued_choices(selector text, during tstzrange, wanted text)
 	RETURNS TABLE (of_service text, key text, value text)
 	LANGUAGE plpgsql STABLE CALLED ON NULL INPUT PARALLEL SAFE
 	SET search_path = pg_catalog, pg_temp SET plan_cache_mode = force_custom_plan SET jit = off
+	SET enable_seqscan = off
 AS $$
 #variable_conflict use_variable
 DECLARE
@@ -39,14 +46,15 @@ BEGIN
 							AND l.hours && during
 							AND (l.value = '' OR _profilex.accepts(selector, k, l.value))))))
 		SELECT s.service COLLATE "default", l.key, l.value
-		FROM chosen s, _profilex.upload_labels(s.service, s.instance, s.labels) l
-		WHERE wanted IS NULL OR l.key = wanted
+		FROM chosen s, _profilex.upload_labels(s.service, s.instance, s.labels, wanted) l
 		UNION
-		SELECT l.service COLLATE "default", l.key COLLATE "default", l.value COLLATE "default"
-		FROM chosen s JOIN profilex.source_labels l
-			ON (l.service, l.source_key) = (s.service, s.source_key)
-		WHERE (wanted IS NULL OR l.key = wanted AND wanted <> ALL (_profilex.column_keys()))
-			AND (service IS NULL OR l.service = service COLLATE "C") AND l.hours && during;
+		SELECT s.service COLLATE "default", l.key COLLATE "default", l.value COLLATE "default"
+		FROM chosen s, LATERAL (SELECT l.key, l.value FROM profilex.source_labels l
+			WHERE (l.service, l.source_key) = (s.service, s.source_key)
+				AND (wanted IS NULL OR l.key = wanted) AND l.hours && during
+			OFFSET 0) l
+		WHERE wanted IS NULL OR wanted <> ALL (_profilex.column_keys())
+			AND (wanted = '' OR NOT s.labels ? wanted);
 END
 $$;
 COMMENT ON FUNCTION _profilex.catalogued_choices IS 'the choices that the catalogue has';
@@ -66,8 +74,7 @@ BEGIN
 				AND _profilex.has_match($1, service, instance, profile_id, task_id, labels, profile))
 		SELECT s.service COLLATE "default", l.key, l.value
 		FROM (SELECT DISTINCT service, instance, labels FROM chosen) s,
-			_profilex.upload_labels(s.service, s.instance, s.labels) l
-		WHERE $3 IS NULL OR l.key = $3
+			_profilex.upload_labels(s.service, s.instance, s.labels, $3) l
 		UNION
 		SELECT p.service COLLATE "default", l.key, l.value
 		FROM chosen p, _profilex.recording_labels(p.labels, CASE WHEN $5 THEN _profilex.selected_part(
@@ -109,8 +116,7 @@ BEGIN
 					AND _profilex.has_match(selector, r.service, NULL, NULL, NULL, r.labels, NULL))
 			SELECT expired.service COLLATE "default", l.key, l.value
 			FROM (SELECT DISTINCT c.labels FROM chosen c) c,
-				_profilex.upload_labels(expired.service, NULL, c.labels) l
-			WHERE wanted IS NULL OR l.key = wanted
+				_profilex.upload_labels(expired.service, NULL, c.labels, wanted) l
 			UNION
 			SELECT expired.service COLLATE "default", l.key, l.value
 			FROM chosen c, _profilex.recording_labels(c.labels, c.profile, wanted) l
