@@ -43,6 +43,7 @@ struct px_job
 	 * cancelled once it is abandoned, and such jobs together get only half of the workers.
 	 */
 	bool is_query;
+	bool takes_turns; /* it is a query of which clients send many at once: see pool.c */
 
 	const char *tenant; /* from the header X-Scope-OrgID, or NULL */
 	const char *limit;	/* a selector, or NULL; see caller.h */

@@ -4,6 +4,9 @@
  *
  * Queries wait in a lane of their own, so however many there are and however long they take, they
  * fill neither the workers nor the queue that uploads, polls and the health check need.
+ *
+ * That leaves them a worker, but perhaps no CPU.  So queries that come in bursts take turns.  A
+ * turn ends with its query or after TURN_US, so that a slow one does not hold up the rest.
  */
 #include "gateway/pool.h"
 
@@ -16,6 +19,8 @@
 #include "gateway/log.h"
 #include "gateway/metrics.h"
 #include "gateway/options.h"
+
+#define TURN_US (100 * PX_MILLISECOND)
 
 TAILQ_HEAD(job_list, px_job);
 
@@ -35,6 +40,7 @@ static lane queries = {TAILQ_HEAD_INITIALIZER(queries.queued)};
 static lane others = {TAILQ_HEAD_INITIALIZER(others.queued)};
 static struct job_list parked = TAILQ_HEAD_INITIALIZER(parked);
 static int parked_count;
+static int64_t turn_ends_us;
 static atomic_bool is_draining;
 static atomic_bool is_closed;
 static pthread_t *workers;
@@ -86,10 +92,20 @@ park(px_job *job)
 }
 
 static px_job *
-longest_waiting(void)
+next_query(int64_t now_us)
 {
 	px_job *query =
 		queries.running_count < queries.max_running ? TAILQ_FIRST(&queries.queued) : NULL;
+
+	while (query && query->takes_turns && now_us < turn_ends_us)
+		query = TAILQ_NEXT(query, link);
+	return query;
+}
+
+static px_job *
+longest_waiting(int64_t now_us)
+{
+	px_job *query = next_query(now_us);
 	px_job *other = TAILQ_FIRST(&others.queued);
 
 	return query == NULL || (other && other->due_us <= query->due_us) ? other : query;
@@ -101,21 +117,34 @@ await_job(void)
 {
 	for (;;)
 	{
+		int64_t now_us = px_now_us();
+		int64_t wake_us = now_us < turn_ends_us ? turn_ends_us : INT64_MAX;
 		px_job *job;
 
-		while ((job = TAILQ_FIRST(&parked)) != NULL && job->due_us <= px_now_us())
+		while ((job = TAILQ_FIRST(&parked)) != NULL && job->due_us <= now_us)
 			unpark(job);
-		if (longest_waiting() || is_closed)
-			return longest_waiting();
-		if (job)
+		if (job && job->due_us < wake_us)
+			wake_us = job->due_us;
+		if ((job = longest_waiting(now_us)) != NULL || is_closed)
+			return job;
+		if (wake_us < INT64_MAX)
 		{
-			struct timespec due = px_timespec_of(job->due_us);
+			struct timespec due = px_timespec_of(wake_us);
 
 			pthread_cond_clockwait(&has_changed, &lock, CLOCK_MONOTONIC, &due);
 		}
 		else
 			pthread_cond_wait(&has_changed, &lock);
 	}
+}
+
+/* Returns when it ends, which every sleeper must learn. */
+static int64_t
+begin_turn(void)
+{
+	turn_ends_us = px_now_us() + TURN_US;
+	pthread_cond_broadcast(&has_changed);
+	return turn_ends_us;
 }
 
 /* Returns whether the job is to be parked.  If not, it is no longer the pool's. */
@@ -151,6 +180,7 @@ work(void *unused)
 	while ((job = await_job()) != NULL)
 	{
 		lane *its_lane = lane_of(job);
+		int64_t its_turn_ends_us = job->takes_turns ? begin_turn() : 0;
 		bool runs_again;
 
 		TAILQ_REMOVE(&its_lane->queued, job, link);
@@ -161,6 +191,8 @@ work(void *unused)
 		runs_again = run_job(job, &database);
 		pthread_mutex_lock(&lock);
 		its_lane->running_count--;
+		if (turn_ends_us == its_turn_ends_us)
+			turn_ends_us = 0;
 		if (runs_again)
 			park(job);
 	}

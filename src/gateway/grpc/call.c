@@ -230,6 +230,7 @@ dispatch(call *self)
 	}
 	self->rpc.job.is_query =
 		method->role > PX_AGENT && !method->takes_dump && !method->is_irreplaceable;
+	self->rpc.job.takes_turns = method->takes_turns;
 	self->turn = POOLS_TURN;
 	self->step.run = after_handling;
 	px_submit(&self->rpc.job, run_handler, hand_back);

@@ -46,6 +46,7 @@ typedef struct px_method
 	px_role role;		 /* the least that may call it, and at least an agent; checked first */
 	bool needs_no_token; /* in place of a role */
 	bool is_immediate;	 /* "handle" too runs on the event thread */
+	bool takes_turns;	 /* see px_job.takes_turns */
 
 	/*
 	 * The client will not send this again.  So "handle" runs even if the client has gone, and is

@@ -172,6 +172,7 @@ dispatch(exchange *self)
 	}
 	request->job.is_query =
 		request->route->role > PX_AGENT && request->route->max_body != PX_UPLOAD_LIMIT;
+	request->job.takes_turns = request->route->takes_turns;
 	px_serve_client(self->client, &request->job);
 	MHD_suspend_connection(request->connection);
 	px_submit(&request->job, handle, resume);

@@ -18,6 +18,7 @@ typedef struct px_route
 
 	size_t max_body;   /* a user's route that takes no upload is a query: see px_job.is_query */
 	bool is_immediate; /* runs on the event thread, so must not block or use the database */
+	bool takes_turns;  /* see px_job.takes_turns */
 } px_route;
 
 typedef struct px_protocol

@@ -30,15 +30,21 @@ typedef struct px_unary
 } px_unary;
 
 /* "limit" is on the request's size, as px_route.max_body is. */
-#define PX_UNARY(rpc_path, least_role, limit) \
+#define PX_UNARY(rpc_path, least_role, limit) PX_ANY_UNARY(rpc_path, least_role, limit, false)
+
+/* The same, for a query that takes turns. */
+#define PX_UNARY_IN_TURNS(rpc_path, limit) PX_ANY_UNARY(rpc_path, PX_USER, limit, true)
+
+#define PX_ANY_UNARY(rpc_path, least_role, limit, in_turns) \
 	{.method = "POST", \
 	 .path = (rpc_path), \
 	 .role = (least_role), \
 	 .handle = px_answer_over_http, \
-	 .max_body = (limit)}, \
+	 .max_body = (limit), \
+	 .takes_turns = (in_turns)}, \
 	{ \
 		.path = (rpc_path), .handle = px_answer_over_grpc, .role = (least_role), \
-		.max_message = (limit) == PX_UPLOAD_LIMIT ? 0 : (limit) \
+		.max_message = (limit) == PX_UPLOAD_LIMIT ? 0 : (limit), .takes_turns = (in_turns) \
 	}
 
 typedef struct px_service

@@ -60,7 +60,7 @@ static const px_unary methods[] = {
 	 px_answer_types},
 	{PX_UNARY(QUERIER "LabelNames", PX_USER, MAX_REQUEST), &querier__names_request__descriptor,
 	 px_answer_names},
-	{PX_UNARY(QUERIER "LabelValues", PX_USER, MAX_REQUEST), &querier__values_request__descriptor,
+	{PX_UNARY_IN_TURNS(QUERIER "LabelValues", MAX_REQUEST), &querier__values_request__descriptor,
 	 px_answer_values},
 	{PX_UNARY(QUERIER "Series", PX_USER, MAX_REQUEST), &querier__sets_request__descriptor,
 	 px_answer_sets},
