@@ -42,6 +42,7 @@ typedef struct px_parse_options
 	px_bytes jfr_labels;
 	px_count_meaning counts;
 	px_sender_word sender;
+	bool adds_totals; /* a pprof's running totals become flows */
 
 	/* For JFR, by chunk.  Unless it is NULL, "outlines" is filled with a px_chunk_outline for each.
 	 */

@@ -2,6 +2,7 @@
 #include "postgres.h"
 
 #include "access/htup_details.h"
+#include "catalog/namespace.h"
 #include "catalog/pg_type.h"
 #include "funcapi.h"
 #include "utils/array.h"
@@ -56,6 +57,16 @@ parse_arguments(FunctionCallInfo fcinfo, px_scope *scope, px_parse_options optio
 	return px_written_datum(px_parse(&scope->arena, px_datum_bytes(PG_GETARG_DATUM(0)), &options));
 }
 
+/*
+ * Until ALTER EXTENSION, uploads go through the ingest of 0.1.0, which takes no increase.  Running
+ * totals that it stored as such would fail every later question about their time, rollups included.
+ */
+static bool
+has_first_catalog(void)
+{
+	return !OidIsValid(get_namespace_oid("_profilex", true));
+}
+
 PX_FUNCTION(profilex_parse)
 {
 	px_scope *scope;
@@ -64,7 +75,8 @@ PX_FUNCTION(profilex_parse)
 	if (PG_ARGISNULL(0))
 		PG_RETURN_NULL();
 	scope = px_scope_begin();
-	profile = parse_arguments(fcinfo, scope, (px_parse_options){0});
+	profile =
+		parse_arguments(fcinfo, scope, (px_parse_options){.adds_totals = has_first_catalog()});
 	px_scope_end(scope);
 	return profile;
 }

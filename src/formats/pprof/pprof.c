@@ -215,7 +215,13 @@ read_pprof(px_builder *builder, px_arena *arena, px_bytes bytes, const px_parse_
 	px_pprof_find_counts(&from.file);
 	px_pprof_read_notes(&from.file, &from.tables);
 	for (uint32_t type = 0; type < from.file.type_count; type++)
+	{
+		px_series *series = &from.file.types[type].series;
+
+		if (options->adds_totals && series->nature == PX_RUNNING_TOTAL)
+			series->nature = PX_FLOW;
 		add_type(&from.file, type);
+	}
 	return duration_us;
 }
 
