@@ -35,11 +35,16 @@ static const struct
 	{"--- Execution profile ---", "text report of async-profiler", "Record with \"-o jfr\"."},
 };
 
+/* How Prometheus's conventions end the name of a metric. */
+static const char *const metric_endings[] = {"_total", "_seconds", "_bytes", "_ratio",
+											 "_count", "_sum",	   "_info"};
+
 typedef struct tally
 {
 	size_t lines;
 	size_t stacks; /* with several frames */
 	size_t metrics;
+	size_t named_as_metrics;
 	size_t dated;
 	size_t wordy;
 } tally;
@@ -89,6 +94,17 @@ is_wordy(px_text line)
 	return spaces >= 2 && !has_byte(name, '(') && !has_byte(name, '<');
 }
 
+static bool
+is_named_as_metric(px_text line)
+{
+	px_text name = px_text_before(px_text_before(line, ' '), '{');
+
+	for (size_t i = 0; i < px_lengthof(metric_endings); i++)
+		if (px_text_ends_with(name, px_text_of(metric_endings[i])))
+			return true;
+	return false;
+}
+
 static void
 count_line(px_host *host, tally *seen, px_text line)
 {
@@ -102,6 +118,7 @@ count_line(px_host *host, tally *seen, px_text line)
 	seen->lines++;
 	seen->stacks += root.size < line.size;
 	seen->metrics += px_text_matches(host, root, PX_TEXT("%{%=\"%\"%} %"));
+	seen->named_as_metrics += is_named_as_metric(line);
 	seen->dated += is_dated(root);
 	seen->wordy += px_is_digit(line.data[line.size - 1]) && is_wordy(line);
 }
@@ -134,7 +151,10 @@ px_refuse_lookalikes(px_arena *arena, px_text text)
 		if (seen.stacks == 0)
 			refuse_marked(arena->host, line);
 	}
-	if (2 * seen.metrics > seen.lines)
+
+	/* A function may have such a name too, but in a profile without callers few will. */
+	if (2 * seen.metrics > seen.lines ||
+		(seen.named_as_metrics > 1 && 3 * seen.named_as_metrics >= seen.lines && !has_semicolon))
 		likeness = "metrics for Prometheus";
 	else if (2 * seen.dated > seen.lines)
 		likeness = "a log, with a time on most lines";

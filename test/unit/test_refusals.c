@@ -47,6 +47,7 @@ takes_no_other_text_for_stacks(void **state)
 	static const char *const cases[][2] = {
 		{"# HELP up Whether it is.\n# TYPE up gauge\nup 1\n", "Prometheus"},
 		{"hits{code=\"200\"} 7\nhits{code=\"500\"} 1\n", "Prometheus"},
+		{"up 1\nopen_fds 9\nrequests_total 1027\nthreads 4\nheap_bytes 2.5e+07\n", "Prometheus"},
 		{"2030-01-01T10:00:00Z INFO done; took 12\n", "a log"},
 		{"Jan  1 10:00:00 host sshd[7]: port 22\n", "a log"},
 		{"worker started on port 80\nrequest took about 12\n", "sentences"},
@@ -73,6 +74,9 @@ still_takes_odd_stacks(void **state)
 		"GC Thread 1;block in run 3\n",
 		"events: loop;poll 3\n",
 		"f 3\n",
+		"read_bytes 3\n",
+		"copy_bytes 1\nf 1\ng 1\nh 1\nmain 1\nmemcpy 1\nread_bytes 3\n",
+		"main;copy_bytes 1\nmain;read_bytes 3\n",
 	};
 
 	for (size_t i = 0; i < px_lengthof(cases); i++)
