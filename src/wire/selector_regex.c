@@ -5,10 +5,16 @@
  * the very start.  So every literal is decoded and written anew, and what RE2 lacks is refused:
  * back references above all, which no automaton can match.
  */
+#include <locale.h>
+#include <wctype.h>
+
 #include "wire/escapes.h"
 #include "wire/selector.h"
 
 #define CASE_BIT 0x20
+
+/* Bounds the work for a range.  No alphabet is so long, and one that is inside has both cases. */
+#define MAX_FOLDED_RANGE 1024
 
 typedef struct translator
 {
@@ -48,27 +54,56 @@ put_range(translator *t, uint32_t first, uint32_t last)
 	put_character(t, last);
 }
 
-/* As a part of a class, with the other case of its ASCII letters if that is asked for. */
+/* The character itself, if it has no other case or that is not asked for. */
+static uint32_t
+other_case(const translator *t, uint32_t code)
+{
+	static locale_t unicode;
+
+	if (!t->ignores_case)
+		return code;
+	if (code < 0x80)
+		return px_is_letter(code) ? code ^ CASE_BIT : code;
+	if (unicode == NULL)
+		unicode = newlocale(LC_CTYPE_MASK, "C.UTF-8", NULL);
+	if (unicode == NULL)
+		refuse(t, "(?i) beyond ASCII, for which this system lacks the locale C.UTF-8");
+	return iswlower_l(code, unicode) ? towupper_l(code, unicode) : towlower_l(code, unicode);
+}
+
+/* As a part of a class. */
 static void
 put_folded_range(translator *t, uint32_t first, uint32_t last)
 {
 	put_range(t, first, last);
-	for (uint32_t a = 'A'; t->ignores_case && a <= 'a'; a += CASE_BIT)
+	for (uint32_t code = first; t->ignores_case && code <= last && code - first < MAX_FOLDED_RANGE;
+		 code++)
 	{
-		uint32_t z = a + 'Z' - 'A';
+		uint32_t other = other_case(t, code);
 
-		if (first <= z && last >= a)
-			put_range(t, (first > a ? first : a) ^ CASE_BIT, (last < z ? last : z) ^ CASE_BIT);
+		if (other < first || other > last)
+			put_character(t, other);
 	}
 }
 
+/* Beyond ASCII it is no class, which in SQL_ASCII would hold single bytes. */
 static void
 put_literal(translator *t, uint32_t code)
 {
-	if (t->ignores_case && px_is_letter(code))
-		px_put_format(&t->out, "[%c%c]", (char) code, (char) (code ^ CASE_BIT));
-	else
+	uint32_t other = other_case(t, code);
+
+	if (other == code)
 		put_character(t, code);
+	else if (code < 0x80)
+		px_put_format(&t->out, "[%c%c]", (char) code, (char) other);
+	else
+	{
+		put(t, "(?:");
+		put_character(t, code);
+		put(t, "|");
+		put_character(t, other);
+		put(t, ")");
+	}
 }
 
 static uint32_t

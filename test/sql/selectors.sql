@@ -23,7 +23,7 @@ SELECT c.* FROM profilex.selector_conditions(profilex.selector_and(
 SELECT expression, array_agg(value) FILTER (WHERE profilex.selector_matches(
 	profilex.selector('k', expression, '=~'), 'shop', labels => jsonb_build_object('k', value))) AS matches
 FROM unnest(ARRAY['a|b', 'a.', '.*', '(?i)a[b-c]', '(?i:a)b', '(?i)[^a]', '.*\bb', '\x61b', '\x{e9}', '\Qa.\E', 'a{2}', 'a{2',
-		'[]a]+', '[\d-]+', '[[:upper:]]+', '(?P<n>a)+?', '\Aab\z']) WITH ORDINALITY e (expression, place),
+		'[]a]+', '[\d-]+', '[[:upper:]]+', '(?P<n>a)+?', '\Aab\z', '(?i)É+', '(?i)[À-Þ]', '(?i)[^É]']) WITH ORDINALITY e (expression, place),
 	unnest(ARRAY['', 'a', 'b', 'ab', 'Ab', 'AB', 'a b', 'a.', 'aa', 'a{2', 'é', ']', '1-2']) value
 GROUP BY expression, place ORDER BY place;
 SELECT selector, profilex.selector_matches(selector, 'shop', 'a', '{"tenant": "t", "service_name": "other"}')
