@@ -37,6 +37,30 @@ $$;
 COMMENT ON FUNCTION _profilex.is_in_place IS
 	'fails unless this database is one of these shards, among so many';
 
+CREATE FUNCTION _profilex.check_placement(service text) RETURNS void
+	LANGUAGE plpgsql STABLE STRICT PARALLEL SAFE SET search_path = pg_catalog, pg_temp
+AS $$
+DECLARE
+	place constant record := _profilex.own_place();
+	own_shard constant int := _profilex.placement(service, place.shard_count);
+BEGIN
+	IF own_shard <> place.shard THEN
+		RAISE EXCEPTION 'the service % belongs on shard %, and this is shard %',
+			quote_literal(service), own_shard, place.shard
+			USING ERRCODE = 'object_not_in_prerequisite_state', HINT = 'Connect to the coordinator.';
+	END IF;
+END
+$$;
+COMMENT ON FUNCTION _profilex.check_placement IS 'fails if the service belongs on another shard';
+
+-- No coordinator would look here for what is written.  A store that is no shard makes no call.
+CREATE FUNCTION _profilex.require_own_service(service text) RETURNS void
+	LANGUAGE sql STABLE CALLED ON NULL INPUT PARALLEL SAFE
+	RETURN CASE WHEN to_regclass('profilex.shard_place') IS NOT NULL THEN
+		_profilex.check_placement(service)
+	END;
+COMMENT ON FUNCTION _profilex.require_own_service IS 'on a shard, check_placement';
+
 CREATE FUNCTION _profilex.take_place(shard int, shard_count int) RETURNS void
 	LANGUAGE plpgsql VOLATILE STRICT PARALLEL UNSAFE SET search_path = pg_catalog, pg_temp
 AS $$

@@ -11,7 +11,7 @@ BEGIN
 		PERFORM profilex_shards.set_retention(service, service, recordings, rollups);
 		RETURN;
 	END IF;
-	PERFORM _profilex.require_insert('retentions'),
+	PERFORM _profilex.require_insert('retentions'), _profilex.require_own_service(service),
 		CASE WHEN service IS NOT NULL THEN _profilex.check_name('service', service) END;
 	IF recordings NOT BETWEEN '0' AND '1000 years' OR rollups NOT BETWEEN '0' AND '1000 years' THEN
 		RAISE EXCEPTION 'a retention must be between 0 and 1000 years'

@@ -18,7 +18,7 @@ BEGIN
 		RETURN;
 	END IF;
 	PERFORM _profilex.require_insert('instances'), _profilex.check_name('service', service),
-		_profilex.check_name('instance', instance),
+		_profilex.require_own_service(service), _profilex.check_name('instance', instance),
 		_profilex.check_size('properties', octet_length(properties::text), 1024 * 1024);
 	IF jsonb_typeof(properties) <> 'object' THEN
 		RAISE EXCEPTION 'properties must be a JSON object'

@@ -42,7 +42,7 @@ BEGIN
 		RETURN (SELECT bool_or(is_new) FROM profilex_shards.put_symbols(
 			nullif(service, ''), service, build_id, symbols, file_name) is_new);
 	END IF;
-	PERFORM _profilex.require_insert('symbols');
+	PERFORM _profilex.require_insert('symbols'), _profilex.require_own_service(nullif(service, ''));
 	INSERT INTO profilex.symbols AS s (service, build_id, file_name, symbols)
 	VALUES (service, lower(build_id COLLATE "C"), file_name, symbols)
 	ON CONFLICT ON CONSTRAINT symbols_pkey DO UPDATE

@@ -116,6 +116,12 @@ is($coordinator->safe_psql('postgres', $contents), $expected, 'four shards answe
 is( $shards[$_]->safe_psql('postgres', 'SELECT DISTINCT profilex.shard_of(service, 4) FROM profilex.list_services()'),
 	$_, "shard $_ has its own services only")
   for 0 .. 3;
+
+# As by a gateway that was left pointing at a shard from which the service has moved.
+like(error_of($shards[1], "SELECT profilex.$_"), qr/'shop' belongs on shard 3, and this is shard 1/, "refused: $_")
+  for q{poll_tasks('shop', 'a')}, q{create_task('shop', '{a}', 60, '{CPU}')}, q{set_retention('shop', NULL, NULL)},
+  q{poll_cloud_profile('project', 'shop', '{CPU}')}, q{set_cloud_schedule('shop')},
+  q{start_android_session('shop', '{"session_id": 1}')};
 is($shards[$_]->safe_psql('postgres', q{SELECT recordings FROM profilex.retentions WHERE service = ''}),
 	'900 years', "shard $_ keeps the default retention")
   for 0 .. 3;

@@ -5,7 +5,8 @@ CREATE FUNCTION _profilex.touch_android_session(service text, session jsonb) RET
 	SET search_path = pg_catalog, pg_temp
 AS $$
 BEGIN
-	PERFORM _profilex.require_insert('android_sessions'), _profilex.check_name('service', service);
+	PERFORM _profilex.require_insert('android_sessions'), _profilex.check_name('service', service),
+		_profilex.require_own_service(service);
 	IF jsonb_typeof(session) IS DISTINCT FROM 'object' THEN
 		RAISE EXCEPTION 'session must be a JSON object' USING ERRCODE = 'invalid_parameter_value';
 	END IF;

@@ -36,7 +36,8 @@ BEGIN
 		PERFORM profilex_shards.set_cloud_schedule(service, service, period, duration);
 		RETURN;
 	END IF;
-	PERFORM _profilex.require_insert('cloud_schedules'), _profilex.check_name('service', service);
+	PERFORM _profilex.require_insert('cloud_schedules'), _profilex.check_name('service', service),
+		_profilex.require_own_service(service);
 	period := coalesce(period, '1 minute');
 	duration := coalesce(duration, least(period, '10 seconds'));
 	IF period NOT BETWEEN '0.1 seconds' AND '30 days' THEN
@@ -96,7 +97,7 @@ BEGIN
 		FROM profilex_shards.poll_cloud_profile(service, project, service, profile_types, labels);
 		RETURN;
 	END IF;
-	PERFORM _profilex.require_insert('cloud_turns'),
+	PERFORM _profilex.require_insert('cloud_turns'), _profilex.require_own_service(service),
 		_profilex.check_deployment(project, service, labels);
 	IF coalesce(cardinality(profile_types), 0) = 0 THEN
 		RAISE EXCEPTION 'a poll must offer a profile type'

@@ -31,7 +31,7 @@ BEGIN
 		FROM profilex_shards.create_task(service, service, instances, duration, events, exec_args);
 		RETURN;
 	END IF;
-	PERFORM _profilex.require_insert('tasks');
+	PERFORM _profilex.require_insert('tasks'), _profilex.require_own_service(service);
 	instances := _profilex.without_repeats(instances);
 	events := _profilex.without_repeats(ARRAY(SELECT upper(e COLLATE "C") FROM unnest(events) e));
 	error_reason := profilex.task_problem(service, instances, duration, events, exec_args);
