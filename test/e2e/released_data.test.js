@@ -42,14 +42,16 @@ test("Go's pulls that come between the install and ALTER EXTENSION spoil no late
   withDatabase(async (store) => {
     new Release("0.1.0").restore(store, "0.1.0");
     for (const pull of ["heap-1", "heap-2"]) {
-      await store.rows("SELECT profilex.ingest($1, 'meanwhile')", [fixture(`go-pulls/${pull}.pb.gz`)]);
+      await store.rows("SELECT profilex.ingest($1, 'meanwhile')",
+        [fixture(`go-pulls/${pull}.pb.gz`)]);
     }
     await store.rows("ALTER EXTENSION profilex UPDATE");
     await store.rows("SELECT profilex.create_store()");
     const [{ together, apart }] = await store.rows(`
       SELECT profilex.weight(profilex.service_profile('meanwhile'), NULL, 'alloc') AS together,
         sum(e.weight) AS apart
-      FROM profilex.list_profiles('meanwhile'), profilex.events(profile) e WHERE event = 'alloc_space'`);
+      FROM profilex.list_profiles('meanwhile'), profilex.events(profile) e
+      WHERE event = 'alloc_space'`);
 
     assert.ok(Number(apart) > 0);
     assert.equal(Number(together), Number(apart));
