@@ -149,6 +149,56 @@ test("levels are means, and counts in folded text are their own", () =>
     assert.equal(await store.value("SELECT count(*) FROM profilex.profiles"), 0);
   }));
 
+test("a type has all the events that recorders give it", () =>
+  withGateway({}, async (gateway, store) => {
+    const call = connect(gateway);
+    for (const upload of [
+      ["main;a 600", "shop", "MALLOC", "bytes"],
+      ["main;a 30\nmain;b 4", "shop", "malloc_bytes", "bytes"],
+      ["main;b 9", "shop", "malloc_objects", "count"],
+      ["main;a 10", "shop", "goroutine", "count"],
+      ["main;a 20", "shop", "goroutine", "count"],
+      ["main;a 30", "bank", "goroutine", "count"],
+      ["main;a 20\nmain;b 80", "bank", "goroutines", "count"],
+    ])
+      await store.rows(
+        `SELECT profilex.ingest(convert_to($1, 'UTF8'), $2, started_at => $5, event => $3,
+          unit => $4)`,
+        [...upload, new Date(T)],
+      );
+    const expected = {
+      "memory:malloc_bytes:bytes::": [630, 4, { shop: 634 }],
+      "memory:malloc_objects:count::": [1, 9, { shop: 10 }],
+      "goroutine:goroutine:count:goroutine:count": [20, 20, { shop: 15, bank: 65 }],
+    };
+    for (const retention of [null, "1 day"]) {
+      for (const service of ["shop", "bank"])
+        await store.rows("SELECT profilex.set_retention($1, $2, NULL)", [service, retention]);
+      await store.rows("CALL profilex.maintain()");
+      for (const [profileTypeID, [a, b, services]] of Object.entries(expected)) {
+        const request = { profileTypeID, ...RANGE };
+        const { flamegraph } = await call("SelectMergeStacktraces", request);
+        assert.deepEqual(
+          nodesOf(flamegraph).map(({ path, total }) => `${path.at(-1)} ${total}`),
+          [`total ${a + b}`, `main ${a + b}`, `a ${a}`, `b ${b}`],
+        );
+        const { sample } = await call("SelectMergeProfile", request);
+        assert.deepEqual(sample.map(({ value }) => value[0]).sort(), [a, b].sort());
+        const left = { ...request, labelSelector: SHOP.labelSelector };
+        const diff = (await call("Diff", { left, right: request })).flamegraph;
+        assert.deepEqual([diff.leftTicks, diff.rightTicks], [services.shop, a + b]);
+
+        const top = { ...request, step: 7200 };
+        assert.deepEqual(pointsOf(await call("SelectSeries", top)), [[HOUR, a + b]]);
+        const { series } = await call("SelectSeries", { ...top, groupBy: ["service_name"] });
+        assert.deepEqual(
+          Object.fromEntries(series.map((line) => [line.labels[0].value, line.points[0].value])),
+          services,
+        );
+      }
+    }
+  }));
+
 test("Drilldown: its start, its services, function details and the diff", () =>
   withGateway({}, async (gateway) => {
     assert.deepEqual(await post(gateway, "GetProfileStats", {}), {});
@@ -376,7 +426,7 @@ test("what is not served, or is wrong, is refused and never skipped", () =>
     await get(gateway, "render", { query: CPU, from: "now-h" }, 400);
   }));
 
-test("where only rollups are left, a day or more is answered in whole hours", () =>
+test("where only rollups are left, answers are of whole hours, and a graph says so if that shows", () =>
   withGateway({}, async (gateway, store) => {
     const call = connect(gateway);
     for (const minute of [10, 50, 70])
@@ -407,7 +457,33 @@ test("where only rollups are left, a day or more is answered in whole hours", ()
       [HOUR - 1, 6],
       [80 * 60_000, 7],
     ]);
-    await assert.rejects(call("SelectMergeStacktraces", zoomed), /only whole UTC hours/);
+
+    /** @param {any} answer */
+    const rootOf = ({ flamegraph }) => [flamegraph.names[0], flamegraph.total];
+    const hours = "2024-01-01 00:00 to 2024-01-01 02:00";
+    const why = "UTC, as only whole hours are left";
+    const site = { stackTraceSelector: { callSite: [{ name: "main" }] } };
+    for (const request of [zoomed, { ...zoomed, ...site }])
+      assert.deepEqual(rootOf(await call("SelectMergeStacktraces", request)), [
+        `total of ${hours} ${why}`,
+        130,
+      ]);
+    assert.deepEqual(rootOf(await call("Diff", { left: hour, right: zoomed })), [
+      `total of 2024-01-01 00:00 to 2024-01-01 01:00 and of ${hours} ${why}`,
+      190,
+    ]);
+
+    // A day from Grafana's calendar ends at 23:59:59.
+    const day = { ...SHOP, start: T, end: T + 24 * HOUR - 1000 };
+    for (const near of [days, day, { ...day, end: T + 2 * HOUR - 1000 }]) {
+      assert.deepEqual(rootOf(await call("SelectMergeStacktraces", near)), ["total", 130]);
+      assert.deepEqual((await call("SelectMergeProfile", near)).sample[0].value, [130]);
+    }
+
+    // These cannot say which time they cover, and no hour tells instances apart.
+    const instance = { ...zoomed, labelSelector: '{instance="a"}' };
+    await assert.rejects(call("SelectMergeStacktraces", instance), /have expired/);
+    await assert.rejects(call("SelectMergeProfile", zoomed), /only whole UTC hours/);
     await assert.rejects(call("SelectSeries", { ...zoomed, step: 3600 }), /only whole UTC hours/);
   }));
 

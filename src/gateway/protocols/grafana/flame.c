@@ -26,6 +26,7 @@ typedef struct flame_writer
 {
 	px_job *job;
 	Querier__FlameGraph *graph;
+	char *root_name;
 	json_t *places; /* of the names */
 	level_edges *edges;
 } flame_writer;
@@ -48,8 +49,6 @@ name_at(const PGresult *nodes, int row)
 {
 	char *name = PQgetvalue(nodes, row, NAME_COLUMN);
 
-	if (row == 0)
-		return "total";
 	return strcmp(name, "[other]") == 0 ? "other" : name;
 }
 
@@ -103,7 +102,8 @@ add_node(flame_writer *self, const PGresult *nodes, int row, int sides)
 		if (own > self->graph->max_self)
 			self->graph->max_self = own;
 	}
-	PX_APPEND(job, level, values, place_of_name(self, name_at(nodes, row)));
+	PX_APPEND(job, level, values,
+			  place_of_name(self, row == 0 ? self->root_name : name_at(nodes, row)));
 }
 
 static bool
@@ -116,10 +116,10 @@ has_weight(px_job *job, const PGresult *nodes, int row)
 }
 
 Querier__FlameGraph *
-px_flame_graph_of(px_job *job, const PGresult *nodes)
+px_flame_graph_of(px_job *job, const PGresult *nodes, char *root_name)
 {
 	Querier__FlameGraph *graph = px_new_message(job, &querier__flame_graph__descriptor);
-	flame_writer self = {job, graph, json_object(),
+	flame_writer self = {job, graph, root_name, json_object(),
 						 px_alloc_zeroed(&job->arena, 1, sizeof(level_edges))};
 	int sides = (PQnfields(nodes) - WEIGHT_COLUMNS) / 2;
 

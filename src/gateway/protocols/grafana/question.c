@@ -8,6 +8,9 @@
 #define YEAR_10000_MS INT64_C(253402300800000)
 #define NO_DATA_FOUND "P0002"
 
+/* Whole hours add less than this part to a day, wherever it starts. */
+#define NEAR_PART 12
+
 px_range
 px_read_range(px_job *job, int64_t start_ms, int64_t end_ms)
 {
@@ -18,16 +21,21 @@ px_read_range(px_job *job, int64_t start_ms, int64_t end_ms)
 	return (px_range){start_ms, end_ms + 1};
 }
 
-static void
-put_time(px_buffer *out, int64_t time_ms)
+void
+px_put_minute(px_buffer *out, int64_t time_ms)
 {
 	time_t seconds = time_ms / 1000;
 	struct tm parts;
 	char text[32];
 
-	px_put(out, text,
-		   strftime(text, sizeof(text), "%Y-%m-%d %H:%M:%S", gmtime_r(&seconds, &parts)));
-	px_put_format(out, ".%03dZ", (int) (time_ms % 1000));
+	px_put(out, text, strftime(text, sizeof(text), "%Y-%m-%d %H:%M", gmtime_r(&seconds, &parts)));
+}
+
+static void
+put_time(px_buffer *out, int64_t time_ms)
+{
+	px_put_minute(out, time_ms);
+	px_put_format(out, ":%02d.%03dZ", (int) (time_ms / 1000 % 60), (int) (time_ms % 1000));
 }
 
 const char *
@@ -89,24 +97,24 @@ px_type_matches(px_job *job, px_matchers matchers, const char *id)
 	return matchers.of_type == NULL || px_get_integer(px_execute(job, &query), 0, "matches");
 }
 
+static void
+add_event(px_question *question, const char *event, const char *measure)
+{
+	json_object_set_new(question->events, event, measure ? json_string(measure) : json_null());
+}
+
 /* Recorders name one thing differently, and to the store a name that it lacks is an error. */
 static void
-find_event(px_question *question, const char *id)
+find_events(px_question *question, const char *id)
 {
 	px_job *job = question->job;
 	json_t *events = json_object_get(
 		px_list_types(job, question->selector, px_range_text(job, question->range)), id);
-	void *first = json_object_iter(events);
 
-	question->is_empty = first == NULL;
-	if (first == NULL)
-		return;
-	question->event = json_object_iter_key(first);
-	question->measure = px_measure_of_event(id, question->event);
-	if (json_object_size(events) > 1)
-		px_refuse(job, PX_BAD_REQUEST,
-				  "the type stands for both \"%s\" and \"%s\" here: select services that have one",
-				  question->event, json_object_iter_key(json_object_iter_next(events, first)));
+	question->is_empty = events == NULL;
+	for (void *i = json_object_iter(events); i; i = json_object_iter_next(events, i))
+		add_event(question, json_object_iter_key(i),
+				  px_measure_of_event(id, json_object_iter_key(i)));
 }
 
 /*
@@ -133,7 +141,7 @@ count_as_sent(px_question *question, const px_profile_type *type)
 
 	if (PQntuples(px_execute(job, &query)) == 0)
 		return;
-	if (strcmp(question->event, "alloc") != 0)
+	if (strcmp(type->kind, "alloc") != 0)
 	{
 		px_selector selector = px_parse_selector(&job->arena, px_text_of(question->selector));
 		px_selector named = {0};
@@ -142,12 +150,12 @@ count_as_sent(px_question *question, const px_profile_type *type)
 			add_condition(job, &named, selector.conditions[i]);
 		add_condition(job, &named,
 					  (px_condition){PX_TEXT("__name__"),
-									 strcmp(question->event, "wait") == 0 ? PX_EQUALS : PX_DIFFERS,
+									 strcmp(type->kind, "wait") == 0 ? PX_EQUALS : PX_DIFFERS,
 									 PX_TEXT("block")});
 		question->selector = text_of(job, named);
 	}
-	question->event = type->count_event;
-	question->measure = NULL;
+	json_object_clear(question->events);
+	add_event(question, type->count_event, NULL);
 }
 
 px_question
@@ -159,14 +167,15 @@ px_ask_beyond(px_job *job, const char *type_id, char *selector, px_range asked, 
 							matchers.of_store,
 							.asked = asked,
 							.range = range,
-							.event = type.kind,
-							.measure = type.measure,
+							.events = json_object(),
 							.type_labels = px_labels_of_type(job, type_id)};
 
+	if (type.kind)
+		add_event(&question, type.kind, type.measure);
 	if (!px_type_matches(job, matchers, type_id))
 		question.is_empty = true;
 	else if (type.kind == NULL)
-		find_event(&question, type.id);
+		find_events(&question, type.id);
 	else if (type.count_event)
 		count_as_sent(&question, &type);
 	return question;
@@ -197,22 +206,29 @@ px_hours_around(px_range range)
 					  (range.until_ms + PX_HOUR_MS - 2) / PX_HOUR_MS * PX_HOUR_MS};
 }
 
+bool
+px_is_near(px_range range, px_range wider)
+{
+	int64_t length_ms = range.until_ms - range.from_ms;
+
+	return wider.until_ms - wider.from_ms - length_ms <= length_ms / NEAR_PART;
+}
+
 /* The end is moved last, as its recordings are the likelier to be left. */
 void
 px_run_for_total(px_question *question, void (*run)(void *), void *subject)
 {
-	px_range *range = &question->range;
-	px_range hours = px_hours_around(*range);
-	bool is_on_the_hour = range->from_ms - hours.from_ms <= 1 && hours.until_ms <= range->until_ms;
+	px_range given = question->range;
+	px_range hours = px_hours_around(given);
+	px_range wider[] = {{hours.from_ms, given.until_ms}, hours};
 
-	if (is_on_the_hour || range->until_ms - range->from_ms >= 24 * PX_HOUR_MS)
+	for (size_t i = 0; i < px_lengthof(wider); i++)
 	{
+		if (!question->tells_range && !px_is_near(given, wider[i]))
+			break;
 		if (px_run_unless_expired(question->job, run, subject))
 			return;
-		range->from_ms = hours.from_ms;
-		if (px_run_unless_expired(question->job, run, subject))
-			return;
-		*range = hours;
+		question->range = wider[i];
 	}
 	run(subject);
 }

@@ -31,14 +31,17 @@ typedef struct px_question
 	const char *selector; /* without the caller's limit */
 	px_range asked;
 	px_range range; /* what is read, which for a series begins a step earlier */
-	const char *event;
-	const char *measure;
+	json_t *events; /* {event or kind: measure or null}; several if recorders name it differently */
 	json_t *type_labels;
-	bool is_empty; /* nothing can match */
+	bool is_empty;	  /* nothing can match */
+	bool tells_range; /* the answer can say which time it covers */
 } px_question;
 
 /* A request's range includes its end. */
 extern px_range px_read_range(px_job *job, int64_t start_ms, int64_t end_ms);
+
+/* As in 2024-01-31 23:59, in UTC. */
+extern void px_put_minute(px_buffer *out, int64_t time_ms);
 
 /* As a tstzrange. */
 extern const char *px_range_text(px_job *job, px_range range);
@@ -59,9 +62,12 @@ extern bool px_run_unless_expired(px_job *job, void (*run)(void *), void *subjec
 
 extern px_range px_hours_around(px_range range);
 
+/* Whether an answer for the wider range may pass for one of the range. */
+extern bool px_is_near(px_range range, px_range wider);
+
 /*
- * Calls "run" for the question's range.  If that needs what has expired, the range becomes whole
- * hours, provided that they are near enough to it: a total cannot say which time it covers.
+ * Calls "run" for the question's range.  If that needs what has expired, the range is widened to
+ * whole hours, provided that they are near to it or that the answer tells its range.
  */
 extern void px_run_for_total(px_question *question, void (*run)(void *), void *subject);
 

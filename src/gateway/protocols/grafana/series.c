@@ -16,7 +16,10 @@ typedef struct lines_query
 	bool is_in_hours;
 } lines_query;
 
-/* Among groups, recordings that cannot be had as time come in a unit of their own. */
+/*
+ * Among groups, recordings that cannot be had as time come in a unit of their own.  The events of
+ * one type are added, or if they are levels, averaged over their recordings.
+ */
 static void
 run(void *subject)
 {
@@ -24,18 +27,23 @@ run(void *subject)
 	const px_question *question = self->question;
 	px_job *job = question->job;
 	px_query query = {
-		"SELECT labels, profilex.epoch_ms(bucket_start) AS start_ms, weight, recordings,"
-		" is_mean::int, count(*) OVER (PARTITION BY labels, bucket_start) AS units"
-		" FROM profilex.select_series($1, $2, $3::bigint * interval '1 ms', $4, $5,"
-		" group_by => nullif(ARRAY(SELECT json_array_elements_text($6)), '{}'),"
-		" origin => 'epoch'::timestamptz + $7::bigint * interval '1 ms')"
-		" WHERE $5 IS DISTINCT FROM 'nanoseconds' OR unit = 'nanoseconds'"
+		"WITH lines AS (SELECT s.*, count(*) OVER (PARTITION BY key, labels, bucket_start) AS units,"
+		" CASE WHEN is_mean THEN greatest(recordings, 1) END::numeric AS share"
+		" FROM json_each_text($4) e,"
+		" profilex.select_series($1, $2, $3::bigint * interval '1 ms', e.key, e.value,"
+		" group_by => nullif(ARRAY(SELECT json_array_elements_text($5)), '{}'),"
+		" origin => 'epoch'::timestamptz + $6::bigint * interval '1 ms') s"
+		" WHERE e.value IS DISTINCT FROM 'nanoseconds' OR unit = 'nanoseconds')"
+		" SELECT * FROM (SELECT labels, profilex.epoch_ms(bucket_start) AS start_ms,"
+		" coalesce(sum(weight * share) / sum(share), sum(weight))::bigint AS weight,"
+		" sum(recordings) AS recordings, bool_and(is_mean)::int AS is_mean,"
+		" bool_and(weight IS NOT NULL AND units = 1)::int AS adds_up"
+		" FROM lines GROUP BY labels, bucket_start) points"
 		" ORDER BY sum(weight) OVER (PARTITION BY labels) DESC, labels::text COLLATE \"C\", 2",
 		{px_limited_selector(job, question->selector),
 		 {px_range_text(job, question->range)},
 		 px_integer_parameter(job, self->bucket_ms),
-		 {question->event},
-		 {question->measure},
+		 {px_json_text(job, question->events).data},
 		 {self->group_by},
 		 px_integer_parameter(job, question->range.from_ms)}};
 
@@ -92,7 +100,7 @@ add_row(px_job *job, px_lines *lines, const PGresult *rows, int row)
 						px_get_integer(rows, row, "recordings"),
 						px_get_integer(rows, row, "is_mean")};
 
-	if (px_get_text(rows, row, "weight") == NULL || px_get_integer(rows, row, "units") > 1)
+	if (!px_get_integer(rows, row, "adds_up"))
 		px_refuse(job, PX_BAD_REQUEST, "the weights of %s overflow, or have unlike units", labels);
 	if (row == 0 || strcmp(labels, px_get_text(rows, row - 1, "labels")) != 0)
 	{

@@ -1,6 +1,6 @@
 /*
  * A side is one merge.  A selector cannot name a call site: that is cut out of an export, which
- * goes back to the store to be drawn.
+ * goes back to the store to be drawn.  So does a type that stands for several events.
  */
 #include "gateway/protocols/grafana/stacks.h"
 
@@ -9,6 +9,7 @@
 #include "gateway/protocols/grafana/flame.h"
 #include "gateway/protocols/grafana/pprof.h"
 
+#define ROOT_NAME "total"
 #define DEFAULT_NODES 8192
 #define MAX_NODES 1048576
 #define SPAN_DIGITS 16
@@ -23,6 +24,21 @@
 	", $1) END"
 #define LEFT PROFILE("$4", "$5", "$6", "$7")
 #define RIGHT PROFILE("$8", "$9", "$10", "$11")
+
+/*
+ * $1 is a question's events.  Only their stacks can be joined, without lines.  A level counts by
+ * its share of the recordings.
+ */
+#define JOINED_EXPORT \
+	"WITH merges AS MATERIALIZED (SELECT e.key, e.value," \
+	" profilex.select_profile(profilex.selector_and($4, $6), $5, e.key) AS p" \
+	" FROM json_each_text($1) e)," \
+	" parts AS MATERIALIZED (SELECT m.*, CASE WHEN s.nature = 'level'" \
+	" THEN s.recordings / sum(s.recordings) OVER () ELSE 1 END AS share" \
+	" FROM merges m, profilex.selection(m.p, m.key, m.value) s)" \
+	" SELECT profilex.to_pprof(profilex.from_stacks(s.stack, s.weight, 'joined', 'units')) AS pprof," \
+	" $2::text, $3::int, $7::bytea" \
+	" FROM parts, profilex.stacks(profilex.scale(p, share), key, measure => value) s"
 
 typedef struct side
 {
@@ -89,6 +105,18 @@ read_side(px_job *job, const Querier__StacksRequest *request)
 				  stacks && (stacks->n_call_site > 0 || stacks->go_pgo) ? stacks : NULL, ids};
 }
 
+static bool
+has_several_events(const side *one)
+{
+	return json_object_size(one->question.events) > 1;
+}
+
+static bool
+needs_export(const side *one)
+{
+	return one->stacks || has_several_events(one);
+}
+
 static void
 run(void *subject)
 {
@@ -101,6 +129,7 @@ run(void *subject)
 	{
 		const side *one = &self->sides[i];
 		px_parameter *own = &query.parameters[FIRST_SIDE_PARAMETER + i * SIDE_PARAMETERS];
+		void *event = json_object_iter(one->question.events);
 
 		own[0] = px_limited_selector(job, one->question.selector);
 		own[1].text = one->question.is_empty ? "empty" : px_range_text(job, one->question.range);
@@ -108,8 +137,10 @@ run(void *subject)
 		own[3].bytes = one->pprof;
 		if (one->question.is_empty || one->pprof.data)
 			continue;
-		query.parameters[0].text = one->question.event;
-		query.parameters[1].text = one->question.measure;
+		query.parameters[0].text = has_several_events(one)
+									   ? px_json_text(job, one->question.events).data
+									   : json_object_iter_key(event);
+		query.parameters[1].text = json_string_value(json_object_iter_value(event));
 	}
 	self->rows = px_execute(job, &query);
 }
@@ -125,7 +156,9 @@ merge_one(const char *sql, side *only, int64_t max_nodes)
 
 static Exported__Profile *export(side *only)
 {
-	const char *sql = "SELECT profilex.to_pprof(" LEFT ", $1, $2) AS pprof, $3::int";
+	const char *sql = has_several_events(only) ? JOINED_EXPORT
+											   : "SELECT profilex.to_pprof(" LEFT
+												 ", $1, $2) AS pprof, $3::int";
 	Exported__Profile *profile =
 		px_read_export(&only->question, px_get_bytes(merge_one(sql, only, 0), 0, "pprof"));
 
@@ -152,11 +185,34 @@ nodes_for(int64_t asked)
 static const PGresult *
 list_nodes(side *only, int64_t max_nodes)
 {
-	if (only->stacks)
+	if (needs_export(only))
 		replace_by_export(only);
 	return merge_one("SELECT " PX_NODE_COLUMNS ", total, self"
 					 " FROM profilex.stack_elements(" LEFT ", $1, $2, max_nodes => $3)",
 					 only, nodes_for(max_nodes));
+}
+
+/* If whole hours had to stand for a much shorter range, the root says which they are. */
+static Querier__FlameGraph *
+draw(const side *sides, int count, const PGresult *nodes)
+{
+	px_job *job = sides[0].question.job;
+	px_buffer root = {&job->arena};
+	bool is_near = true;
+
+	px_put_text(&root, PX_TEXT(ROOT_NAME));
+	for (int i = 0; i < count; i++)
+	{
+		const px_question *question = &sides[i].question;
+
+		is_near = is_near && px_is_near(question->asked, question->range);
+		px_put_text(&root, i == 0 ? PX_TEXT(" of ") : PX_TEXT(" and of "));
+		px_put_minute(&root, question->range.from_ms);
+		px_put_text(&root, PX_TEXT(" to "));
+		px_put_minute(&root, question->range.until_ms);
+	}
+	px_put_format(&root, " UTC, as only whole hours are left%c", '\0');
+	return px_flame_graph_of(job, nodes, is_near ? ROOT_NAME : (char *) root.data);
 }
 
 Querier__Stacks *
@@ -169,7 +225,8 @@ px_merge_stacks(px_job *job, const Querier__StacksRequest *request)
 	{
 		case QUERIER__FORMAT__PROFILE_FORMAT_UNSPECIFIED:
 		case QUERIER__FORMAT__PROFILE_FORMAT_FLAMEGRAPH:
-			answer->flamegraph = px_flame_graph_of(job, list_nodes(&only, request->max_nodes));
+			only.question.tells_range = true;
+			answer->flamegraph = draw(&only, 1, list_nodes(&only, request->max_nodes));
 			break;
 		case QUERIER__FORMAT__PROFILE_FORMAT_TREE:
 			answer->tree = px_tree_of(job, list_nodes(&only, request->max_nodes));
@@ -191,8 +248,8 @@ compares_in_store(merging *self)
 	const px_question *left = &self->sides[0].question;
 	const px_question *right = &self->sides[1].question;
 
-	if (self->sides[0].stacks || self->sides[1].stacks ||
-		(left->event && right->event && strcmp(left->event, right->event) != 0))
+	if (needs_export(&self->sides[0]) || needs_export(&self->sides[1]) ||
+		!(left->is_empty || right->is_empty || json_equal(left->events, right->events)))
 		return false;
 	return px_run_unless_expired(left->job, run, self);
 }
@@ -213,11 +270,12 @@ px_compare_stacks(px_job *job, const Querier__StacksRequest *left,
 		px_refuse(job, PX_BAD_REQUEST, "the two sides are not of one profile type");
 	if (!compares_in_store(&self))
 	{
+		sides[0].question.tells_range = sides[1].question.tells_range = true;
 		replace_by_export(&sides[0]);
 		replace_by_export(&sides[1]);
 		run(&self);
 	}
-	answer->flamegraph = px_flame_graph_of(job, self.rows);
+	answer->flamegraph = draw(sides, px_lengthof(sides), self.rows);
 	return answer;
 }
 
