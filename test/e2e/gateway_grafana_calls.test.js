@@ -152,7 +152,7 @@ test("levels are means, and counts in folded text are their own", () =>
 test("a type has all the events that recorders give it", () =>
   withGateway({}, async (gateway, store) => {
     const call = connect(gateway);
-    for (const upload of [
+    for (const row of [
       ["main;a 600", "shop", "MALLOC", "bytes"],
       ["main;a 30\nmain;b 4", "shop", "malloc_bytes", "bytes"],
       ["main;b 9", "shop", "malloc_objects", "count"],
@@ -164,7 +164,7 @@ test("a type has all the events that recorders give it", () =>
       await store.rows(
         `SELECT profilex.ingest(convert_to($1, 'UTF8'), $2, started_at => $5, event => $3,
           unit => $4)`,
-        [...upload, new Date(T)],
+        [...row, new Date(T)],
       );
     const expected = {
       "memory:malloc_bytes:bytes::": [630, 4, { shop: 634 }],
@@ -426,7 +426,7 @@ test("what is not served, or is wrong, is refused and never skipped", () =>
     await get(gateway, "render", { query: CPU, from: "now-h" }, 400);
   }));
 
-test("where only rollups are left, answers are of whole hours, and a graph says so if that shows", () =>
+test("where only rollups are left, answers are of whole hours, which a short graph names", () =>
   withGateway({}, async (gateway, store) => {
     const call = connect(gateway);
     for (const minute of [10, 50, 70])

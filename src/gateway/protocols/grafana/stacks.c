@@ -36,8 +36,8 @@
 	" parts AS MATERIALIZED (SELECT m.*, CASE WHEN s.nature = 'level'" \
 	" THEN s.recordings / sum(s.recordings) OVER () ELSE 1 END AS share" \
 	" FROM merges m, profilex.selection(m.p, m.key, m.value) s)" \
-	" SELECT profilex.to_pprof(profilex.from_stacks(s.stack, s.weight, 'joined', 'units')) AS pprof," \
-	" $2::text, $3::int, $7::bytea" \
+	" SELECT profilex.to_pprof(profilex.from_stacks(s.stack, s.weight, 'joined', 'units'))" \
+	" AS pprof, $2::text, $3::int, $7::bytea" \
 	" FROM parts, profilex.stacks(profilex.scale(p, share), key, measure => value) s"
 
 typedef struct side
