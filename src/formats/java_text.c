@@ -13,6 +13,13 @@ void
 px_put_unit(px_unit_writer *writer, uint32_t unit)
 {
 	px_poll(writer->out->arena->host);
+
+	/* A JDK writes the names and descriptions of all its events in this way, in every chunk. */
+	if (unit > 0 && unit < 0x80 && !writer->high_surrogate)
+	{
+		px_put_byte(writer->out, unit);
+		return;
+	}
 	if (writer->high_surrogate && unit >= 0xDC00 && unit <= 0xDFFF)
 	{
 		unit = 0x10000 + ((writer->high_surrogate - 0xD800) << 10) + (unit - 0xDC00);

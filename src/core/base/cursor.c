@@ -27,9 +27,11 @@ px_cut_short(const px_input *input, const uint8_t *at, uint64_t wanted, size_t l
 px_varint
 px_decode_varint(const px_input *input, const uint8_t *at, const uint8_t *end, px_varint_kind kind)
 {
-	uint64_t value = 0;
+	/* Kernel addresses and negative numbers go on past the eighth byte. */
+	bool is_long = end - at >= 8 && (~px_load_word(at) & PX_VARINT_MARKS) == 0;
+	uint64_t value = is_long ? px_join_varint_groups(px_load_word(at)) : 0;
 
-	for (int size = 0; size < 10; size++)
+	for (int size = is_long ? 8 : 0; size < 10; size++)
 	{
 		if (at + size == end)
 			px_cut_short(input, at, size + 1, size);

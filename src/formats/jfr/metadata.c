@@ -73,7 +73,7 @@ read_strings(parser *parse)
 		parse->strings[i] = px_dict_add(&parse->dict, px_jfr_read_string(&parse->cursor, &scratch));
 }
 
-static uint32_t
+PX_INLINE uint32_t
 read_word(parser *parse)
 {
 	uint64_t index = jfr_read_varint(&parse->cursor);
