@@ -136,6 +136,18 @@ a_change_is_no_part_of_a_level(void **state)
 }
 
 static void
+the_default_is_found_again_by_its_choice(void **state)
+{
+	px_profile *change = recording_of(*state, "heap", PARTS({"heap", -7, .nature = &flow}));
+	px_selection chosen = test_select(change, NULL, PX_MEASURE_DEFAULT);
+	px_selection again = px_select(change, &chosen.choice, PX_MEASURE_DEFAULT);
+
+	assert_int_equal(px_matching_weight(&chosen, NULL, PX_BY_FUNCTION), -7);
+	assert_int_equal(px_matching_weight(&again, NULL, PX_BY_FUNCTION), -7);
+	assert_int_equal(weight_of(change, "heap"), 0);
+}
+
+static void
 running_totals_are_added_only_when_asked(void **state)
 {
 	test_host *test = *state;
@@ -258,6 +270,7 @@ main(void)
 		host_test(a_name_is_what_was_written_and_a_kind_the_estimate),
 		host_test(no_event_means_the_best_that_has_weight),
 		host_test(a_change_is_no_part_of_a_level),
+		host_test(the_default_is_found_again_by_its_choice),
 		host_test(running_totals_are_added_only_when_asked),
 		host_test(unlike_units_add_as_time_or_as_samples),
 		host_test(a_mean_rounds_as_scale_does),

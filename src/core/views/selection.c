@@ -199,6 +199,26 @@ choose_default(px_side_list sides)
 	return by_kind(PX_KIND_OTHER);
 }
 
+/*
+ * Callers pass the default on as an event, so it goes by a word that finds it again.  An event such
+ * as a change of "heap" is named like a kind that leaves it out, and is found in another letter
+ * case.
+ */
+static px_text
+name_default(px_arena *arena, px_side_list sides)
+{
+	choice chosen = choose_default(sides);
+	px_buffer capitalized = {arena};
+
+	if (chosen.name == NULL)
+		return px_text_of(px_kind_name(chosen.kind));
+	if (choose_named(arena, sides, chosen.name).name)
+		return *chosen.name;
+	px_put_text(&capitalized, *chosen.name);
+	capitalized.data[0] += 'A' - 'a';
+	return px_buffer_text(&capitalized);
+}
+
 static bool
 has_level(const px_summary *summary, choice chosen)
 {
@@ -283,6 +303,7 @@ select_unmeasured(px_arena *arena, px_profile *const *profiles, uint32_t count,
 {
 	px_selection *selections = px_alloc(arena, count, sizeof(px_selection));
 	px_side_list sides = {selections, selections + count};
+	px_text name;
 	choice chosen;
 
 	for (uint32_t i = 0; i < count; i++)
@@ -292,7 +313,8 @@ select_unmeasured(px_arena *arena, px_profile *const *profiles, uint32_t count,
 		*side = (px_selection){.profile = profiles[i]};
 		side->items = px_alloc(arena, summary_of(side)->series_count, sizeof(px_selected));
 	}
-	chosen = event ? choose_named(arena, sides, event) : choose_default(sides);
+	name = event ? *event : name_default(arena, sides);
+	chosen = choose_named(arena, sides, &name);
 	for (uint32_t i = 0; i < count; i++)
 		select_chosen(&selections[i], chosen, is_sum);
 	return selections;
