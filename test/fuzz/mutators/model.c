@@ -119,6 +119,7 @@ copy_contexts(const remodeller *model)
 static uint32_t
 copy_series(const remodeller *model, px_series series)
 {
+	px_series *copy;
 	uint32_t id;
 
 	series.event = vary_text(model, series.event);
@@ -129,10 +130,11 @@ copy_series(const remodeller *model, px_series series)
 	series.nature = (uint64_t) vary(model, series.nature) % (PX_RUNNING_TOTAL + 1);
 	series.period_ns = vary_within(model, series.period_ns, 0, INT64_MAX);
 	id = px_builder_series(model->to, &series);
-	model->to->states[id].series.recordings = vary_within(model, series.recordings, 0, INT64_MAX);
-	model->to->states[id].series.kind_recordings =
-		vary_within(model, series.kind_recordings, 0, INT64_MAX);
-	model->to->states[id].series.duration_us = vary_within(model, series.duration_us, 0, INT64_MAX);
+	copy = &model->to->states[id].series;
+	copy->recordings = vary_within(model, series.recordings, 0, INT64_MAX);
+	copy->duration_us = vary_within(model, series.duration_us, 0, INT64_MAX);
+	copy->kind_recordings = vary_within(model, series.kind_recordings, 0, INT64_MAX);
+	copy->kind_duration_us = vary_within(model, series.kind_duration_us, 0, INT64_MAX);
 	return id;
 }
 

@@ -137,32 +137,97 @@ slice_by_context(fuzz_call *call)
 	expect_same_digest(call, once, written(call, px_slice(once, &filter)));
 }
 
-/* Whether it may have a level of several recordings, which is subtracted as their mean. */
-static bool
-has_mean(const px_summary *summary)
+/* What some series weigh together: their levels as a mean, and the others as they are. */
+typedef struct tally
 {
-	uint32_t levels = 0;
+	uint64_t others;
+	__int128 levels;
+	__int128 recordings;
+} tally;
 
-	for (uint32_t i = 0; i < summary->series_count; i++)
+static void
+add_to_tally(tally *sum, const px_series *series, bool counts, int64_t recordings)
+{
+	int64_t weight = counts ? series->weight : 0;
+
+	if (series->nature != PX_LEVEL)
+		sum->others += weight;
+	else
 	{
-		const px_series *series = &summary->series[i];
-
-		if (series->nature == PX_LEVEL &&
-			(series->recordings != 1 || series->kind_recordings != px_counts_under_kind(series) ||
-			 ++levels > 1))
-			return true;
+		sum->levels += weight;
+		sum->recordings += recordings;
 	}
-	return false;
 }
 
+static uint64_t
+weight_of_tally(tally sum)
+{
+	__int128 divisor = sum.recordings > 1 ? sum.recordings : 1;
+
+	return sum.others + (2 * sum.levels + (sum.levels < 0 ? -divisor : divisor)) / (2 * divisor);
+}
+
+static uint64_t
+weight_by_names(const px_profile *profile)
+{
+	const px_series *end = profile->summary.series + profile->summary.series_count;
+	uint64_t weight = 0;
+	tally event = {0};
+
+	for (const px_series *series = profile->summary.series; series < end; series++)
+	{
+		add_to_tally(&event, series, px_counts_under_name(series), series->recordings);
+		if (series + 1 == end || !px_series_same_event(series, series + 1))
+		{
+			weight += weight_of_tally(event);
+			event = (tally){0};
+		}
+	}
+	return weight;
+}
+
+/* Counts the levels too. */
+static uint64_t
+weight_by_kind(const px_profile *profile, px_kind kind, uint64_t *levels)
+{
+	tally sum = {0};
+
+	for (uint32_t i = 0; i < profile->summary.series_count; i++)
+	{
+		const px_series *series = &profile->summary.series[i];
+
+		if (series->kind != kind)
+			continue;
+		add_to_tally(&sum, series, px_counts_under_kind(series), series->kind_recordings);
+		*levels += series->nature == PX_LEVEL;
+	}
+	return weight_of_tally(sum);
+}
+
+/*
+ * A level may become two series, one for its name and one for its kind, so the plain sum of a
+ * difference says nothing.  If it stays one it is rounded for its name, and its kind may be 1 off.
+ */
 static void
 subtract(fuzz_call *call)
 {
 	px_profile *a = call->profiles[PX_BASE];
 	px_profile *b = call->profiles[PX_TARGET];
 	px_profile *difference = written(call, px_subtract_profiles(a, b));
+	bool has_levels = false;
 
-	if (!has_mean(&a->summary) && !has_mean(&b->summary))
+	fuzz_expect_equal(call, weight_by_names(difference), weight_by_names(a) - weight_by_names(b));
+	for (px_kind kind = 0; kind < PX_KIND_COUNT; kind++)
+	{
+		uint64_t levels = 0;
+		uint64_t error = weight_by_kind(a, kind, &levels);
+
+		error -= weight_by_kind(b, kind, &levels);
+		error -= weight_by_kind(difference, kind, &(uint64_t){0});
+		fuzz_expect_equal(call, error + levels <= 2 * levels, true);
+		has_levels |= levels > 0;
+	}
+	if (!has_levels)
 		expect_weight(call, difference, weight_of(a) - weight_of(b));
 }
 
