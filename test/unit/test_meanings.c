@@ -2,6 +2,7 @@
 #include "core/merge.h"
 #include "core/recording.h"
 #include "core/transforms/arithmetic.h"
+#include "core/transforms/frames.h"
 #include "core/views/match.h"
 #include "formats/named_stacks.h"
 #include "support/rewriting.h"
@@ -263,6 +264,18 @@ the_site_of_a_wait_is_the_programs_own_call(void **state)
 		assert_string_equal(sites_of(*state, cases[i][0], cases[i][1]), cases[i][2]);
 }
 
+static void
+a_pattern_matches_below_the_site_of_a_wait(void **state)
+{
+	px_profile *profile = test_profile_of(*state, "main.a;sync.(*Mutex).Unlock 1\nmain.b 2");
+	px_selection selection = test_select(profile, NULL, PX_MEASURE_DEFAULT);
+	const px_pattern *pattern = test_pattern(*state, "sync.%");
+
+	assert_int_equal(px_matching_weight(&selection, pattern, PX_BY_SITE), 1);
+	assert_int_equal(weight_of(test_written(*state, px_focus(profile, pattern, PX_BY_SITE)), NULL),
+					 1);
+}
+
 int
 main(void)
 {
@@ -275,6 +288,7 @@ main(void)
 		host_test(unlike_units_add_as_time_or_as_samples),
 		host_test(a_mean_rounds_as_scale_does),
 		host_test(the_site_of_a_wait_is_the_programs_own_call),
+		host_test(a_pattern_matches_below_the_site_of_a_wait),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

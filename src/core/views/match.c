@@ -88,7 +88,9 @@ px_matching_weight(const px_selection *selection, const px_pattern *pattern,
 	if (pattern == NULL)
 		return whole_weight(selection);
 	matcher = px_matcher_create(selection->profile, pattern, granularity);
-	px_selected_stacks_open(&stack, selection, granularity);
+
+	/* As in every filter, the frames below the site of a wait match too. */
+	px_selected_stacks_open(&stack, selection, PX_BY_FUNCTION);
 	while (px_next_selected_stack(&stack))
 		if (outermost_on_path(matcher, stack.path, stack.shared, stack.depth))
 			sum = px_add(selection->profile->arena->host, sum, stack.amounts.value);
