@@ -56,7 +56,7 @@ async function findFunction(db) {
   await db.query("VACUUM ANALYZE");
   const { rows: [sizes] } = await db.query(`
     SELECT (SELECT count(*) FROM profilex.comparisons) AS comparisons,
-      (SELECT sum(pg_column_size(names) + pg_column_size(hashes))
+      (SELECT sum(pg_column_size(names) + pg_column_size(name_filter))
         FROM profilex.function_names)::float8
         / (SELECT sum(pg_column_size(profile)) FROM profilex.rollups) AS index`);
   assert.equal(sizes.comparisons, SERVICES * Math.floor(DAYS / 7));

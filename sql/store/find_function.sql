@@ -4,6 +4,12 @@ CREATE FUNCTION _profilex.has_event(profile profilex.profile, event text) RETURN
 	AS 'MODULE_PATHNAME', 'profilex_has_event' LANGUAGE C IMMUTABLE STRICT PARALLEL SAFE COST 100;
 COMMENT ON FUNCTION _profilex.has_event IS 'whether a profile has a series of a kind or a name';
 
+CREATE FUNCTION _profilex.matching_names(profile profilex.profile, pattern text) RETURNS text[]
+	AS 'MODULE_PATHNAME', 'profilex_matching_names'
+	LANGUAGE C IMMUTABLE STRICT PARALLEL SAFE COST 1000;
+COMMENT ON FUNCTION _profilex.matching_names IS
+	'the names in a profile that match, of its functions, files and modules';
+
 CREATE FUNCTION _profilex.services_with_name(selector text, during tstzrange, pattern text)
 	RETURNS SETOF text
 	LANGUAGE plpgsql STABLE CALLED ON NULL INPUT PARALLEL SAFE
@@ -13,7 +19,7 @@ AS $$
 DECLARE
 	first constant timestamptz := _profilex.first_instant(during);
 	last constant timestamptz := _profilex.last_instant(during);
-	hash constant int := CASE WHEN pattern COLLATE "C" !~ '^~|%' THEN _profilex.hash_name(pattern) END;
+	is_name constant boolean := pattern COLLATE "C" !~ '^~|%';
 	services constant text[] := ARRAY(SELECT s.service FROM profilex.list_services() s
 		WHERE _profilex.accepts(selector, 'service_name', s.service));
 BEGIN
@@ -24,7 +30,8 @@ BEGIN
 	RETURN QUERY
 		SELECT s.name FROM unnest(services) s (name)
 		WHERE NOT EXISTS (SELECT FROM profilex.function_names n WHERE n.service = s.name COLLATE "C"
-				AND coalesce(hash <> ALL (n.hashes), _profilex.matching_names(n.names, pattern) = '{}')
+				AND CASE WHEN is_name AND NOT _profilex.may_have_name(n.name_filter, pattern) THEN true
+					ELSE _profilex.matching_names(n.names, pattern) = '{}' END
 				OFFSET 0)
 			OR EXISTS (SELECT FROM profilex.rollups r
 				WHERE r.service = s.name COLLATE "C" AND NOT r.is_indexed
@@ -39,80 +46,95 @@ $$;
 COMMENT ON FUNCTION _profilex.services_with_name IS
 	'the services that may have a matching function; no other has';
 
--- It goes by days from one end, then by hours in the day that has a name, and stops when it has all.
-CREATE FUNCTION _profilex.first_sightings(selector text, during tstzrange, event text,
-	pattern text, names text[], direction text, unit text)
-	RETURNS TABLE (name text, hour timestamptz)
-	LANGUAGE plpgsql STABLE STRICT PARALLEL SAFE SET search_path = pg_catalog, pg_temp SET jit = off
+CREATE FUNCTION _profilex.keep_matches(profile profilex.profile, pattern text) RETURNS profilex.profile
+	AS 'MODULE_PATHNAME', 'profilex_keep_matches'
+	LANGUAGE C IMMUTABLE STRICT PARALLEL SAFE COST 10000;
+COMMENT ON FUNCTION _profilex.keep_matches IS
+	'a small profile in which the matching functions cost what they did';
+
+-- Recordings are packed so that they are cheaper to merge whole, and addresses are not yet named.
+CREATE FUNCTION _profilex.matches_by_time(
+	selector text, during tstzrange, pattern text, event text, only_days timestamptz[])
+	RETURNS TABLE (at timestamptz, is_day boolean, profile profilex.profile)
+	LANGUAGE plpgsql STABLE CALLED ON NULL INPUT PARALLEL SAFE ROWS 30
+	SET search_path = pg_catalog, pg_temp SET jit = off SET enable_hashagg = off
 AS $$
 DECLARE
-	plan constant record := _profilex.plan_parts(selector, during, NULL, NULL, unit);
-	part record;
-	seen text[];
+	service constant text := _profilex.pinned_value(selector, 'service_name');
+	plan constant record := _profilex.plan_parts(selector, during, NULL, NULL,
+		CASE WHEN only_days IS NULL THEN 'day' ELSE 'hour' END);
 BEGIN
-	FOR part IN EXECUTE format('SELECT * FROM (%s) p ORDER BY p.started_at %s', plan.query, direction)
+	RETURN QUERY EXECUTE format($query$
+		SELECT m.hour, m.is_day, CASE WHEN $11 THEN _profilex.name_frames(m.profile, $12) ELSE m.profile END
+		FROM (
+			SELECT _profilex.bucket_start('hour', p.started_at), p.is_day,
+				_profilex.merge_event(CASE WHEN p.profile_id IS NULL AND NOT $11
+					THEN _profilex.keep_matches(s.part, $9) ELSE s.part END, $8)
+			FROM (%s) p, LATERAL (SELECT _profilex.selected_part(
+				$1, p.service, p.instance, p.profile_id, p.task_id, p.labels, p.profile)) s (part)
+			WHERE $10 IS NULL OR _profilex.bucket_start('day', p.started_at) = ANY ($10)
+			GROUP BY 1, 2) m (hour, is_day, profile)$query$, plan.query)
 		USING selector, during, NULL::jsonb, plan.hours, plan.days, plan.unserved,
-			plan.unserved_hours
-	LOOP
-		seen := ARRAY(
-			SELECT f.code_signature
-			FROM profilex.symbolize(_profilex.selected_part(selector, part.service, part.instance,
-					part.profile_id, part.task_id, part.labels, part.profile), part.service) selected,
-				profilex.top_functions(CASE WHEN _profilex.has_event(selected, event)
-					AND _profilex.matching_names(selected, pattern) <> '{}' THEN selected END,
-					event, 'samples') f
-			INTERSECT SELECT unnest(names));
-		CONTINUE WHEN seen = '{}';
-		IF unit = 'day' THEN
-			RETURN QUERY SELECT * FROM _profilex.first_sightings(selector,
-				during * tstzrange(_profilex.bucket_start(unit, part.started_at),
-					_profilex.bucket_end(unit, part.started_at)), event, pattern, seen, direction,
-				'hour');
-		ELSE
-			RETURN QUERY SELECT unnest(seen), _profilex.bucket_start(unit, part.started_at);
-		END IF;
-		names := ARRAY(SELECT unnest(names) EXCEPT SELECT unnest(seen));
-		EXIT WHEN names = '{}';
-	END LOOP;
+			plan.unserved_hours, event, pattern, only_days,
+			_profilex.services_with_symbols(service) <> '{}', service;
 END
 $$;
-COMMENT ON FUNCTION _profilex.first_sightings IS
-	'the first hour in which each of some functions ran, or in the direction DESC the last';
+COMMENT ON FUNCTION _profilex.matches_by_time IS
+	'what the matching functions of one service cost in each day or hour, or in the hours of some days';
 
+CREATE FUNCTION _profilex.running_matches(profile profilex.profile, pattern text, event text)
+	RETURNS SETOF text
+	LANGUAGE sql IMMUTABLE CALLED ON NULL INPUT PARALLEL SAFE
+BEGIN ATOMIC
+	SELECT f.code_signature
+	FROM profilex.top_functions(CASE WHEN _profilex.has_event(profile, event) THEN profile END,
+		event, 'samples') f
+	INTERSECT SELECT unnest(_profilex.matching_names(profile, pattern));
+END;
+COMMENT ON FUNCTION _profilex.running_matches IS 'the matching functions that have samples of an event';
+
+-- It reads whole days where it can, and then the hours of those in which a function begins or ends.
 CREATE FUNCTION _profilex.find_in_service(selector text, during tstzrange, pattern text, event text)
 	RETURNS TABLE (code_signature text, first_seen timestamptz, last_seen timestamptz, self bigint,
 		total bigint, unit text)
 	LANGUAGE plpgsql STABLE CALLED ON NULL INPUT PARALLEL SAFE
 	SET search_path = pg_catalog, pg_temp SET jit = off SET enable_nestloop = off
+	SET plan_cache_mode = force_generic_plan
 AS $$
 #variable_conflict use_variable
-DECLARE
-	merged constant profilex.profile := profilex.select_profile(selector, during, event);
-	chosen record;
-	measure text;
 BEGIN
-	IF merged IS NULL OR NOT _profilex.has_event(merged, event) THEN
-		RETURN;
-	END IF;
-
-	-- Services sample at unlike rates, and one whose weights cannot be added must not fail a search.
-	SELECT CASE WHEN bool_and(s.ns_per_weight IS NOT NULL) THEN 'nanoseconds'
-		WHEN count(DISTINCT s.unit) > 1 OR count(DISTINCT s.ns_per_weight) > 1 THEN 'samples' END
-	INTO measure
-	FROM profilex.series(merged) s
-	WHERE s.event IN (SELECT c.event FROM profilex.selection(merged, event, 'samples') c);
-	SELECT s.choice, s.unit INTO chosen FROM profilex.selection(merged, event, measure) s;
 	RETURN QUERY
-		WITH matches AS MATERIALIZED (
-			SELECT * FROM profilex.top_functions(merged, event, measure) f
-			WHERE f.code_signature IN (SELECT unnest(_profilex.matching_names(merged, pattern)))),
-		listed (names) AS (SELECT array_agg(m.code_signature) FROM matches m)
-		SELECT m.code_signature, first.hour, last.hour, m.self, m.total, chosen.unit
-		FROM matches m
-		LEFT JOIN _profilex.first_sightings(selector, during, chosen.choice, pattern, (TABLE listed),
-			'ASC', 'day') first ON first.name = m.code_signature
-		LEFT JOIN _profilex.first_sightings(selector, during, chosen.choice, pattern, (TABLE listed),
-			'DESC', 'day') last ON last.name = m.code_signature;
+		WITH parts AS MATERIALIZED (
+			SELECT * FROM _profilex.matches_by_time(selector, during, pattern, event, NULL)),
+		-- Services sample at unlike rates, and one whose weights cannot be added must not fail a search.
+		whole AS MATERIALIZED (
+			SELECT m.profile, u.measure, s.choice, s.unit
+			FROM (SELECT profilex.merge(p.profile) FROM parts p
+					HAVING event IS NULL OR bool_or(_profilex.has_event(p.profile, event))) m (profile),
+				LATERAL (SELECT CASE WHEN bool_and(s.ns_per_weight IS NOT NULL) THEN 'nanoseconds'
+						WHEN count(DISTINCT s.unit) > 1 OR count(DISTINCT s.ns_per_weight) > 1 THEN 'samples' END
+					FROM profilex.series(m.profile) s
+					WHERE s.event IN (SELECT c.event FROM profilex.selection(m.profile, event, 'samples') c)
+				) u (measure),
+				LATERAL (SELECT * FROM profilex.selection(m.profile, event, u.measure) LIMIT 1) s),
+		roughly AS MATERIALIZED (
+			SELECT f.name, p.is_day, min(p.at) AS first, max(p.at) AS last
+			FROM whole w, parts p, _profilex.running_matches(p.profile, pattern, w.choice) f (name)
+			GROUP BY 1, 2),
+		days AS (
+			SELECT array_agg(DISTINCT d) AS list FROM roughly r, unnest(ARRAY[r.first, r.last]) d
+			WHERE r.is_day HAVING count(*) > 0),
+		sightings AS (
+			SELECT r.name, r.first, r.last FROM roughly r WHERE NOT r.is_day
+			UNION ALL
+			SELECT f.name, h.at, h.at
+			FROM whole w, days d,
+				_profilex.matches_by_time(selector, during, pattern, event, d.list) h,
+				_profilex.running_matches(h.profile, pattern, w.choice) f (name))
+		SELECT f.code_signature, min(s.first), max(s.last), f.self, f.total, w.unit
+		FROM whole w, profilex.top_functions(w.profile, event, w.measure) f, sightings s
+		WHERE s.name = f.code_signature
+		GROUP BY f.code_signature, f.self, f.total, w.unit;
 END
 $$;
 COMMENT ON FUNCTION _profilex.find_in_service IS 'the rows of find_function, for one service';

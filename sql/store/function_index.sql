@@ -21,16 +21,13 @@ CREATE AGGREGATE _profilex.list_names(profile profilex.profile) (
 COMMENT ON AGGREGATE _profilex.list_names(profilex.profile) IS
 	'a profile that has each function of these once';
 
-CREATE FUNCTION _profilex.matching_names(profile profilex.profile, pattern text) RETURNS text[]
-	AS 'MODULE_PATHNAME', 'profilex_matching_names'
-	LANGUAGE C IMMUTABLE STRICT PARALLEL SAFE COST 1000;
-COMMENT ON FUNCTION _profilex.matching_names IS
-	'the names in a profile that match, of its functions, files and modules';
+CREATE FUNCTION _profilex.name_filter(profile profilex.profile) RETURNS bytea
+	AS 'MODULE_PATHNAME', 'profilex_name_filter' LANGUAGE C IMMUTABLE STRICT PARALLEL SAFE COST 1000;
+COMMENT ON FUNCTION _profilex.name_filter IS 'a Bloom filter of the names in a profile';
 
-CREATE FUNCTION _profilex.hash_name(name text) RETURNS int
-	LANGUAGE sql IMMUTABLE STRICT PARALLEL SAFE
-	RETURN hashtext(name COLLATE "C");
-COMMENT ON FUNCTION _profilex.hash_name IS 'an element of function_names.hashes';
+CREATE FUNCTION _profilex.may_have_name(name_filter bytea, name text) RETURNS boolean
+	AS 'MODULE_PATHNAME', 'profilex_may_have_name' LANGUAGE C IMMUTABLE STRICT PARALLEL SAFE;
+COMMENT ON FUNCTION _profilex.may_have_name IS 'false only if a name did not go into a name_filter';
 
 CREATE FUNCTION _profilex.sees_derived() RETURNS boolean
 	LANGUAGE sql STABLE PARALLEL SAFE
@@ -81,12 +78,11 @@ BEGIN
 		UNION ALL
 		-- So that a service with no rollup yet has a list too.
 		SELECT NULL WHERE EXISTS (SELECT FROM profilex.profiles p WHERE p.service = service COLLATE "C"))
-	INSERT INTO profilex.function_names (service, names, hashes)
-	SELECT service, l.names,
-		ARRAY(SELECT _profilex.hash_name(unnest(_profilex.matching_names(l.names, '%'))))
+	INSERT INTO profilex.function_names (service, names, name_filter)
+	SELECT service, l.names, _profilex.name_filter(l.names)
 	FROM (SELECT _profilex.list_names(p.profile) FROM parts p HAVING count(*) > 0) l (names)
 	ON CONFLICT ON CONSTRAINT function_names_pkey
-		DO UPDATE SET names = excluded.names, hashes = excluded.hashes;
+		DO UPDATE SET names = excluded.names, name_filter = excluded.name_filter;
 END
 $$;
 COMMENT ON FUNCTION _profilex.index_names IS 'brings a service''s list of names up to date';

@@ -105,9 +105,9 @@ COMMENT ON FUNCTION _profilex.scan_each IS
 	'the FROM and WHERE of a query for the rows that meet some conditions';
 
 /*
- * The query gives started_at and the arguments of has_match.  Its parameters are selector, during,
- * labels, and then the other results here.  It is text because only as part of its reader's query
- * can it run in parallel.  "labels" are ones that the upload itself must have.
+ * The query gives started_at, is_day and the arguments of has_match.  Its parameters are selector,
+ * during, labels, and then the other results here.  It is text because only as part of its reader's
+ * query can it run in parallel.  "labels" are ones that the upload itself must have.
  */
 CREATE FUNCTION _profilex.plan_parts(
 	selector text, during tstzrange, labels jsonb, group_by text[], largest_unit text,
@@ -169,7 +169,7 @@ BEGIN
 			in_days || ' AND NOT is_day AND NOT is_rolled_up',
 			in_days || ' AND is_day'];
 	END IF;
-	query := format('SELECT started_at, service, instance, profile_id, task_id, labels, profile '
+	query := format('SELECT started_at, is_day, service, instance, profile_id, task_id, labels, profile '
 			'FROM %s AND %s AND ($3 IS NULL OR labels @> $3) '
 			'AND _profilex.may_match($1, service, instance, profile_id, task_id, labels)',
 		_profilex.scan_each(on_profiles, on_rollups), _profilex.indexed_conditions());

@@ -5,12 +5,17 @@
 #include "postgres.h"
 
 #include "catalog/pg_type.h"
+#include "common/hashfn.h"
 #include "miscadmin.h"
 #include "utils/array.h"
 
 #include "core/recording.h"
 #include "pg/arguments.h"
 #include "pg/datum.h"
+
+/* With these, a filter lets 1 absent name in 400 through. */
+#define FILTER_BYTES_PER_NAME 2
+#define FILTER_PROBES 4
 
 static void
 add_names(px_builder *list, px_profile *profile)
@@ -70,4 +75,52 @@ PX_FUNCTION(profilex_matching_names)
 	}
 	px_scope_end(scope);
 	return makeArrayResult(matches, CurrentMemoryContext);
+}
+
+static uint64
+filter_bit(px_text name, int probe, size_t filter_size)
+{
+	return hash_bytes_extended((const unsigned char *) name.data, (int) name.size, probe) %
+		   (filter_size * BITS_PER_BYTE);
+}
+
+PX_FUNCTION(profilex_name_filter)
+{
+	px_scope *scope = px_scope_begin();
+	const px_strings *names =
+		px_profile_names(px_open_datum(scope, PG_GETARG_DATUM(0), PX_READ_PARTS));
+	size_t size = (size_t) names->count * FILTER_BYTES_PER_NAME;
+	uint8 *bits = px_alloc_zeroed(&scope->arena, size, 1);
+	Datum filter;
+
+	for (uint32 i = 0; i < names->count; i++)
+	{
+		CHECK_FOR_INTERRUPTS();
+		for (int probe = 0; probe < FILTER_PROBES; probe++)
+		{
+			uint64 bit = filter_bit(px_string(names, i), probe, size);
+
+			bits[bit / BITS_PER_BYTE] |= 1 << (bit % BITS_PER_BYTE);
+		}
+	}
+	filter = px_bytes_datum((px_bytes){bits, size});
+	px_scope_end(scope);
+	return filter;
+}
+
+PX_FUNCTION(profilex_may_have_name)
+{
+	const bytea *filter = PG_GETARG_BYTEA_PP(0);
+	const uint8 *bits = (const uint8 *) VARDATA_ANY(filter);
+	size_t size = VARSIZE_ANY_EXHDR(filter);
+	px_text name = *px_text_argument(fcinfo, 1);
+
+	for (int probe = 0; size > 0 && probe < FILTER_PROBES; probe++)
+	{
+		uint64 bit = filter_bit(name, probe, size);
+
+		if ((bits[bit / BITS_PER_BYTE] & (1 << (bit % BITS_PER_BYTE))) == 0)
+			PG_RETURN_BOOL(false);
+	}
+	PG_RETURN_BOOL(true);
 }

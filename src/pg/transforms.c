@@ -88,6 +88,14 @@ PX_FUNCTION(profilex_callers)
 	return transform_by_pattern(fcinfo, px_callers);
 }
 
+PX_FUNCTION(profilex_keep_matches)
+{
+	px_scope *scope = px_scope_begin();
+	const px_pattern *pattern = px_pattern_argument(fcinfo, 1, scope);
+
+	return return_profile(scope, px_keep_matches(profile_argument(fcinfo, 0, scope), pattern));
+}
+
 PX_FUNCTION(profilex_invert)
 {
 	px_scope *scope = px_scope_begin();

@@ -148,6 +148,14 @@ subtest 'find_function' => sub {
 			SELECT FROM delete_recordings('{service_name="own"}')}),
 		'own', 'a service that lacks a named event is passed over');
 
+	sql(q{SELECT ingest(stacks::bytea, 'ends', started_at => '2024-03-01'::timestamptz + h * interval '1 h')
+		FROM (VALUES (3, 'm;[a];x 1'), (5, 'm;[a];[b];[a] 2'), (30, 'm;[b] 4'), (50, 'm;y 8'), (77, '[b];m 16'))
+			s (h, stacks);
+		CALL maintain(); SELECT ingest('[a] 32', 'ends', started_at => '2024-03-03 09:30')});
+	is( sql(q{SELECT code_signature, to_char(first_seen, 'DD HH24'), to_char(last_seen, 'DD HH24'), self, total
+			FROM find_function('[%')}),
+		"[a]|01 03|03 09|34|35\n[b]|01 05|04 05|4|22", 'several, which call each other and end on other days');
+
 	my $late = q{SELECT service FROM find_function('rare')};
 	is(sql("SELECT FROM ingest('m;rare 1', 'back', started_at => '2024-03-01 01:00'); $late"),
 		'back', 'a late upload');

@@ -15,6 +15,13 @@ typedef struct matching_rewriter
 	uint32_t walked_to;
 } matching_rewriter;
 
+typedef struct match_keeper
+{
+	px_rewriter base;
+	bool *matches; /* by frame */
+	px_step other; /* the first leaf that did not match; until then its frame is PX_NONE */
+} match_keeper;
+
 static px_matcher *
 matcher_of(const px_rewriter *rewriter)
 {
@@ -84,6 +91,37 @@ px_builder *
 px_hide(px_profile *profile, const px_pattern *pattern, px_granularity granularity)
 {
 	return rewrite_matching(profile, pattern, granularity, place_without_matches);
+}
+
+/* One leaf stands for all that do not match.  A made-up name might itself match. */
+static uint32_t
+place_matches(px_rewriter *rewriter, px_stack_reader *stack)
+{
+	match_keeper *keeper = (match_keeper *) rewriter;
+	px_step *leaf = &stack->path[stack->depth];
+	uint32_t node = stack->path[stack->shared].node;
+
+	for (px_step *step = &stack->path[stack->shared + 1]; step <= leaf; step++)
+	{
+		if (keeper->matches[step->frame])
+			node = px_import_step(&rewriter->importer, node, step);
+		step->node = node;
+	}
+	if (keeper->matches[leaf->frame])
+		return node;
+	if (keeper->other.frame == PX_NONE)
+		keeper->other = *leaf;
+	return px_import_step(&rewriter->importer, node, &keeper->other);
+}
+
+px_builder *
+px_keep_matches(px_profile *profile, const px_pattern *pattern)
+{
+	match_keeper keeper = {{px_rewrite_start(profile, false), place_matches},
+						   px_match_functions(profile, pattern),
+						   {.frame = PX_NONE}};
+
+	return px_rewrite(&keeper.base);
 }
 
 static uint32_t

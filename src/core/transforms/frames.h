@@ -25,6 +25,12 @@ extern px_builder *px_callees(px_profile *profile, const px_pattern *pattern,
 extern px_builder *px_callers(px_profile *profile, const px_pattern *pattern,
 							  px_granularity granularity);
 
+/*
+ * The least that has the totals of the whole, and the self and total cost of each function that
+ * matches.  It has no single samples, and the costs of other functions mean nothing.
+ */
+extern px_builder *px_keep_matches(px_profile *profile, const px_pattern *pattern);
+
 extern px_builder *px_invert(px_profile *profile);
 
 /* Regular expressions need the server's engine.  A new name need only last until the next call. */

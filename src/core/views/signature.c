@@ -112,23 +112,37 @@ px_sign_no_stack(px_signer *signer)
 	return px_dict_add(signer->signatures, PX_NO_STACK_NAME);
 }
 
-bool *
-px_match_modules(px_profile *profile, const px_pattern *pattern)
+static bool *
+match_frames(px_profile *profile, const px_pattern *pattern, bool by_module)
 {
 	const px_frames *frames = px_profile_frames(profile);
-	uint32_t *by_name = px_alloc_unset(profile->arena, px_profile_names(profile)->count);
+	const px_strings *names = px_profile_names(profile);
+	uint32_t *by_name = px_alloc_unset(profile->arena, names->count);
 	bool *matches = px_alloc(profile->arena, frames->count, sizeof(bool));
 
 	for (uint32_t i = 0; i < frames->count; i++)
 	{
 		const px_frame *frame = &frames->items[i];
-		uint32_t *verdict = &by_name[module_of(frame)];
+		uint32_t *verdict = &by_name[by_module ? module_of(frame) : frame->name];
 
 		px_poll(profile->arena->host);
 		if (*verdict == PX_NONE)
-			*verdict = pattern->matches(pattern, module_signature(profile, frame));
-		matches[i] = *verdict && frame->type != PX_FRAME_CLASS;
+			*verdict = pattern->matches(pattern, by_module ? module_signature(profile, frame)
+														   : px_string(names, frame->name));
+		matches[i] = *verdict && !(by_module && frame->type == PX_FRAME_CLASS);
 	}
 	px_free(profile->arena, by_name);
 	return matches;
+}
+
+bool *
+px_match_functions(px_profile *profile, const px_pattern *pattern)
+{
+	return match_frames(profile, pattern, false);
+}
+
+bool *
+px_match_modules(px_profile *profile, const px_pattern *pattern)
+{
+	return match_frames(profile, pattern, true);
 }

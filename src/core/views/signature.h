@@ -45,7 +45,8 @@ extern uint32_t px_sign(px_signer *signer, uint32_t frame, uint32_t line);
 /* For a stack whose frames are all left out, such as the callees of a class by site. */
 extern uint32_t px_sign_no_stack(px_signer *signer);
 
-/* For each frame, whether its module matches.  The pattern runs once for each distinct name. */
+/* For each frame, whether its function or module matches.  Each distinct name is tried once. */
+extern bool *px_match_functions(px_profile *profile, const px_pattern *pattern);
 extern bool *px_match_modules(px_profile *profile, const px_pattern *pattern);
 
 PX_INLINE uint32_t
