@@ -122,16 +122,16 @@ BEGIN
 					event, event_count) f),
 		found AS (
 			INSERT INTO profilex.findings (service, tenant, label, base, target, event,
-				code_signature, base_share, share, base_cost, cost, q_value, unit, place)
+				code_signature, base_share, share, base_cost, cost, q_value, unit, during, place)
 			SELECT service, release.tenant, release.label, release.base, release.target, event, r.*,
-				row_number() OVER (ORDER BY r.base_cost - r.cost, r.code_signature COLLATE "C")
+				release.during, row_number() OVER (ORDER BY r.base_cost - r.cost, r.code_signature COLLATE "C")
 			FROM result r WHERE r.code_signature IS NOT NULL
 			RETURNING true)
 		UPDATE profilex.comparisons c
 		SET outcome = CASE WHEN EXISTS (TABLE found) THEN 'regression' ELSE 'pass' END
 		WHERE EXISTS (TABLE result) AND c.service = service COLLATE "C"
-			AND (c.tenant, c.label, c.base, c.target, c.event)
-				= (release.tenant, release.label, release.base, release.target, event);
+			AND (c.tenant, c.label, c.base, c.target, c.event, c.during)
+				= (release.tenant, release.label, release.base, release.target, event, release.during);
 	EXCEPTION WHEN data_exception OR program_limit_exceeded THEN
 		-- Such as unlike units.  It would fail alike on every call, and hold up the later releases.
 		RAISE WARNING 'could not compare version "%" of service "%" with "%": %',
@@ -146,7 +146,8 @@ COMMENT ON FUNCTION _profilex.compare_release IS
  * A release is looked at again when a side has grown by half, so that its looks are few, or by a
  * fifth while they are cheap and it is undecided.  Each look replaces the one before.
  *
- * Rollups cannot order the versions within an hour, so what its recordings told stays settled.
+ * Rollups cannot order the versions within an hour, so what its recordings told stays settled, and
+ * a release is known by the time that they gave it.
  */
 CREATE FUNCTION _profilex.compare_releases(service text) RETURNS boolean
 	LANGUAGE plpgsql VOLATILE STRICT PARALLEL UNSAFE SET search_path = pg_catalog, pg_temp SET jit = off
@@ -164,29 +165,35 @@ BEGIN
 			WHERE c.service = service COLLATE "C" AND lower(c.during) <@ expired
 				AND c.base_during && _profilex.hour_of(lower(c.during))),
 		releases AS MATERIALIZED (
-			SELECT r.* FROM _profilex.list_releases(service) r
+			SELECT r.*, coalesce((SELECT min(lower(c.during)) FROM profilex.comparisons c
+					WHERE c.service = service COLLATE "C" AND lower(c.during) <@ expired
+						AND (c.tenant, c.label, c.base, c.target) = (r.tenant, r.label, r.base, r.target)
+						AND lower(c.during) <@ _profilex.hour_of(lower(r.during))),
+				lower(r.during)) AS known_at
+			FROM _profilex.list_releases(service) r
 			WHERE NOT EXISTS (SELECT FROM settled s
 				WHERE (s.tenant, s.label, s.target) = (r.tenant, r.label, r.target)
 					AND s.base <> r.base AND lower(r.during) <@ _profilex.hour_of(lower(s.during)))),
 		outdated AS (
 			DELETE FROM profilex.comparisons c
-			WHERE c.service = service COLLATE "C" AND (c.tenant, c.label, c.base, c.target)
-				NOT IN (SELECT r.tenant, r.label, r.base, r.target FROM releases r
-					UNION ALL SELECT s.tenant, s.label, s.base, s.target FROM settled s))
+			WHERE c.service = service COLLATE "C" AND (c.tenant, c.label, c.base, c.target, lower(c.during))
+				NOT IN (SELECT r.tenant, r.label, r.base, r.target, r.known_at FROM releases r
+					UNION ALL SELECT s.tenant, s.label, s.base, s.target, lower(s.during) FROM settled s))
 		SELECT r.* FROM releases r
 		WHERE (SELECT bool_and(r.recordings < g.growth * c.recordings
-					AND r.base_recordings < g.growth * c.base_recordings AND r.during && c.during)
+					AND r.base_recordings < g.growth * c.base_recordings AND upper(c.during) < r.until)
 			FROM profilex.comparisons c, LATERAL (SELECT CASE WHEN c.outcome = 'too little data'
 				AND c.recordings < 200 THEN 1.2 ELSE 1.5 END) g (growth)
 			WHERE c.service = service COLLATE "C"
-				AND (c.tenant, c.label, c.base, c.target) = (r.tenant, r.label, r.base, r.target)
+				AND (c.tenant, c.label, c.base, c.target, lower(c.during))
+					= (r.tenant, r.label, r.base, r.target, r.known_at)
 		) IS NOT TRUE
 		ORDER BY lower(r.during) DESC
 		LIMIT batch_size
 	LOOP
 		DELETE FROM profilex.comparisons c
-		WHERE c.service = service COLLATE "C" AND (c.tenant, c.label, c.base, c.target)
-			= (release.tenant, release.label, release.base, release.target);
+		WHERE c.service = service COLLATE "C" AND (c.tenant, c.label, c.base, c.target, lower(c.during))
+			= (release.tenant, release.label, release.base, release.target, release.known_at);
 		PERFORM _profilex.compare_release(service, release, event, cardinality(events))
 		FROM _profilex.events_to_compare(
 				service, release.tenant, release.label, release.target, release.during) events,
@@ -265,8 +272,8 @@ BEGIN
 			f.base_cost, f.cost, f.q_value, f.unit, c.compared_at, f.tenant, c.base_during,
 			c.target_during
 		FROM profilex.select_comparisons(selector, during) c
-		JOIN profilex.findings f ON (f.service, f.tenant, f.label, f.base, f.target, f.event)
-			= (c.service, c.tenant, c.label, c.base, c.target, c.event)
+		JOIN profilex.findings f ON (f.service, f.tenant, f.label, f.base, f.target, f.event, f.during)
+			= (c.service, c.tenant, c.label, c.base, c.target, c.event, c.target_during)
 		ORDER BY lower(c.target_during) DESC, f.service, f.event, f.place;
 END
 $$;

@@ -75,9 +75,12 @@ COMMENT ON FUNCTION _profilex.version_sightings IS 'when each version of a servi
  * A version's run ends when it misses several of its turns while others are recorded.  So a canary
  * is one run beside another, and a rollback begins a new one.  A run's base is the version with the
  * most of the latest recordings, among those that were still running when it began.
+ *
+ * One whose recordings are irregular seems to have many runs.  So it takes over from the same base
+ * again only if that has come back in between, or if it was itself away for an hour.
  */
 CREATE FUNCTION _profilex.successions(sightings _profilex.sighting[])
-	RETURNS TABLE (base text, target text, released_at timestamptz)
+	RETURNS TABLE (base text, target text, released_at timestamptz, until timestamptz)
 	LANGUAGE sql STABLE STRICT PARALLEL SAFE
 BEGIN ATOMIC
 	WITH placed AS (
@@ -101,29 +104,36 @@ BEGIN ATOMIC
 				OR s.others >= 10 AND s.gap > 5 * p.pace AND p.pace > '0') b (begins)),
 	runs AS MATERIALIZED (
 		SELECT n.value, min(n.at) AS first, max(n.until) + n.pace AS next_due
-		FROM numbered n GROUP BY n.value, n.run, n.pace)
-	SELECT before.value, n.value, min(n.at)
-	FROM numbered n,
-		LATERAL (SELECT max(l.at) FROM unnest(n.latest) l WHERE l.at < n.at) last (at),
-		LATERAL (
-			SELECT l.value FROM unnest(n.latest) l
-			WHERE l.value <> n.value AND l.at <= last.at AND l.until > last.at - interval '1 hour'
-				AND EXISTS (SELECT FROM runs r WHERE r.value = l.value AND r.first <= l.at
-					AND r.next_due >= last.at)
-			GROUP BY l.value
-			ORDER BY sum(l.recordings) DESC, max(l.at) DESC, l.value COLLATE "C" LIMIT 1) before
-	WHERE n.begins
-	GROUP BY 1, 2;
+		FROM numbered n GROUP BY n.value, n.run, n.pace),
+	beginnings AS (
+		SELECT before.value AS base, n.value AS target, n.at, n.gap,
+			lag(n.at) OVER (PARTITION BY before.value, n.value ORDER BY n.at) AS previous
+		FROM numbered n,
+			LATERAL (SELECT max(l.at) FROM unnest(n.latest) l WHERE l.at < n.at) last (at),
+			LATERAL (
+				SELECT l.value FROM unnest(n.latest) l
+				WHERE l.value <> n.value AND l.at <= last.at AND l.until > last.at - interval '1 hour'
+					AND EXISTS (SELECT FROM runs r WHERE r.value = l.value AND r.first <= l.at
+						AND r.next_due >= last.at)
+				GROUP BY l.value
+				ORDER BY sum(l.recordings) DESC, max(l.at) DESC, l.value COLLATE "C" LIMIT 1) before
+		WHERE n.begins)
+	SELECT b.base, b.target, b.at, lead(b.at, 1, 'infinity') OVER (PARTITION BY b.target ORDER BY b.at)
+	FROM beginnings b
+	WHERE b.previous IS NULL OR b.gap >= '1 hour'
+		OR EXISTS (SELECT FROM runs r WHERE r.value = b.base AND r.first > b.previous AND r.first < b.at);
 END;
-COMMENT ON FUNCTION _profilex.successions IS 'when each version first took over from each other';
+COMMENT ON FUNCTION _profilex.successions IS
+	'each time that a version took over from another, and when it was next released';
 
 /*
- * The target is looked at for a day from its release, and the base for the day before.  A base that
- * runs on beside the target is looked at in the same time instead, when it has the same traffic.
+ * The target is looked at for a day from its release, or until its next, and the base for the day
+ * before.  A base that runs on beside the target is looked at in the same time instead, when it has
+ * the same traffic.
  */
 CREATE FUNCTION _profilex.choose_sides(
 	of_base _profilex.sighting[], of_target _profilex.sighting[], released_at timestamptz,
-	span interval,
+	until timestamptz, span interval,
 	OUT base_during tstzrange, OUT during tstzrange, OUT base_recordings bigint, OUT recordings bigint)
 	LANGUAGE plpgsql STABLE STRICT PARALLEL SAFE SET search_path = pg_catalog, pg_temp
 AS $$
@@ -133,7 +143,7 @@ DECLARE
 BEGIN
 	SELECT tstzrange(released_at, max(s.until), '[]'), sum(s.recordings) INTO during, recordings
 	FROM (SELECT s.*, sum(s.recordings) OVER (ORDER BY s.at) AS so_far FROM unnest(of_target) s
-		WHERE s.at >= released_at) s
+		WHERE s.at >= released_at AND s.at < choose_sides.until) s
 	WHERE s.at < released_at + span OR s.so_far <= fewest;
 
 	SELECT during, sum(s.recordings), max(s.until) INTO base_during, base_recordings, base_until
@@ -156,7 +166,7 @@ COMMENT ON FUNCTION _profilex.choose_sides IS 'the times in which to look at a b
 -- One that had too little data in a day is given a month.
 CREATE FUNCTION _profilex.list_releases(service text)
 	RETURNS TABLE (tenant text, label text, base text, target text, base_during tstzrange,
-		during tstzrange, base_recordings bigint, recordings bigint)
+		during tstzrange, base_recordings bigint, recordings bigint, until timestamptz)
 	LANGUAGE plpgsql STABLE STRICT PARALLEL SAFE SET search_path = pg_catalog, pg_temp SET jit = off
 AS $$
 #variable_conflict use_variable
@@ -172,14 +182,15 @@ BEGIN
 				FROM versions v, unnest(v.sightings) s
 				GROUP BY 1, 2 HAVING min(v.value) <> max(v.value)) h,
 				_profilex.successions(h.sightings) s)
-		SELECT p.tenant, p.label, p.base, p.target, sides.*
+		SELECT p.tenant, p.label, p.base, p.target, sides.*, p.until
 		FROM pairs p
 		JOIN versions b ON (b.tenant, b.label, b.value) = (p.tenant, p.label, p.base)
 		JOIN versions t ON (t.tenant, t.label, t.value) = (p.tenant, p.label, p.target),
-			_profilex.choose_sides(b.sightings, t.sightings, p.released_at,
+			_profilex.choose_sides(b.sightings, t.sightings, p.released_at, p.until,
 				CASE WHEN EXISTS (SELECT FROM profilex.comparisons c
 					WHERE c.service = service COLLATE "C" AND c.outcome = 'too little data'
-						AND (c.tenant, c.label, c.base, c.target) = (p.tenant, p.label, p.base, p.target))
+						AND (c.tenant, c.label, c.base, c.target) = (p.tenant, p.label, p.base, p.target)
+						AND lower(c.during) <@ _profilex.hour_of(p.released_at))
 				THEN interval '720 hours' ELSE interval '24 hours' END) sides;
 END
 $$;

@@ -41,7 +41,8 @@ async function fill(store) {
     WITH c AS (INSERT INTO profilex.comparisons VALUES ('shop', 'version', '1', 'secret', 'cpu',
       'regression', now(), '', '[2020-01-01,2020-01-02]', '[2020-01-02,2020-01-03]', 9, 9))
     INSERT INTO profilex.findings
-    VALUES ('shop', 'version', '1', 'secret', 'cpu', 'f', 0.1, 0.2, 1, 2, 0, 'samples', '', 1)`);
+    VALUES ('shop', 'version', '1', 'secret', 'cpu', 'f', 0.1, 0.2, 1, 2, 0, 'samples', '',
+      '[2020-01-02,2020-01-03]', 1)`);
   return finishedTask(store, "shop", { secret: jfr });
 }
 

@@ -31,7 +31,7 @@ sub verdicts
 		qq{CALL maintain();
 		SELECT string_agg(concat_ws(' ', base || '>' || target, outcome, code_signature), ', '
 			ORDER BY lower(during))
-		FROM comparisons LEFT JOIN findings USING (service, tenant, label, base, target, event)
+		FROM comparisons LEFT JOIN findings USING (service, tenant, label, base, target, event, during)
 		WHERE service = '$service'});
 }
 
@@ -78,6 +78,23 @@ subtest 'the right side' => sub {
 	sql(q{CALL run('back', '1', 0, 2); CALL run('back', '2', 2, 4, 2);
 		CALL run('back', '1', 4, 6); CALL run('back', '3', 6, 8, 2)});
 	is(verdicts('back'), '1>2 regression f1, 2>1 pass, 1>3 regression f1', 'a rollback');
+
+	sql(q{CALL run('again', '1', 0, 2); CALL run('again', '2', 2, 4); CALL run('again', '1', 4, 6);
+		CALL run('again', '2', 6, 8, 2); CALL run('again', '1', 8, 10)});
+	is(verdicts('again'), '1>2 pass, 2>1 pass, 1>2 regression f1, 2>1 pass', 'each return is a release');
+	is(sql(q{SELECT lower(target_during)::time FROM select_findings('{service_name="again"}')}),
+		'06:00:01', 'and has its own findings');
+
+	sql(q{CALL run('gap', '1', 0, 2); CALL run('gap', '2', 2, 4, 2); CALL run('gap', '2', 6, 8, 2)});
+	is(verdicts('gap'), '1>2 regression f1', 'a pause is no return');
+	sql(q{CALL run('gap', '1', 4, 6)});
+	is(verdicts('gap'), '1>2 regression f1, 2>1 pass, 1>2 regression f1', 'until a late upload fills it');
+	is(sql(q{SELECT max(upper(during) - lower(during)) < '2 hours' FROM comparisons WHERE service = 'gap'}),
+		't', 'which ends the first');
+
+	sql(q{CALL run('retry', '1', 0, 8, pods => 6); CALL run('retry', '2', 1, 3, 4, 1);
+		CALL run('retry', '2', 6, 8, 1, 1)});
+	is(verdicts('retry'), '1>2 regression f1, 1>2 pass', 'a canary that is tried twice');
 
 	# f1 gets dearer in both as the canary starts.
 	sql(q{CALL run('canary', '1', 0, 2, pods => 6); CALL run('canary', '1', 2, 4, 2, 6);
@@ -204,6 +221,13 @@ subtest 'deleting and expiry' => sub {
 	is(verdicts('quick'), '1>2 regression f1, 2>3 pass', 'two releases in an hour');
 	sql(q{SELECT set_retention('quick', '1 day', NULL); CALL run('quick', '3', 3, 3.2, 3)});
 	is(verdicts('quick'), '1>2 regression f1, 2>3 pass', 'outlive their recordings');
+
+	my $returns = q{SELECT during, outcome, compared_at FROM comparisons WHERE service = 'twice' ORDER BY 1};
+	my $before = sql(qq{CALL run('twice', '1', 0, 2.5); CALL run('twice', '2', 2.5, 4.5, 2);
+		CALL run('twice', '1', 4.5, 7.5); CALL run('twice', '2', 7.5, 12); CALL maintain(); $returns});
+	is( sql(qq{SELECT FROM set_retention('twice', '1 day', NULL); CALL maintain();
+			DELETE FROM function_names WHERE service = 'twice'; CALL maintain(); $returns}),
+		$before, 'as do returns, each once');
 
 	sql(q{SELECT set_retention('brief', '1 day', NULL);
 		CALL run('brief', '1', 0, 8); CALL run('brief', '2', 8, 16, 2)});

@@ -11,10 +11,10 @@ CREATE TABLE profilex.comparisons (
 	during tstzrange NOT NULL,
 	base_recordings bigint NOT NULL,
 	recordings bigint NOT NULL,
-	PRIMARY KEY (service, tenant, label, base, target, event)
+	PRIMARY KEY (service, tenant, label, base, target, event, during)
 );
 CREATE POLICY "profilex own policies" ON profilex.comparisons AS RESTRICTIVE
 	USING ((SELECT NOT _profilex.has_own_policy()));
 COMMENT ON TABLE profilex.comparisons IS
-	'each version of a service against the one that it took over from, as maintain() last saw them';
+	'each release of a version against the one that it took over from, as maintain() last saw them';
 COMMENT ON COLUMN profilex.comparisons.during IS 'when the target was looked at, from its release';

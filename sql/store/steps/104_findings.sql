@@ -12,9 +12,10 @@ CREATE TABLE profilex.findings (
 	q_value float8 NOT NULL,
 	unit text NOT NULL,
 	tenant text COLLATE "C" NOT NULL,
+	during tstzrange NOT NULL,
 	place int NOT NULL,
-	PRIMARY KEY (service, tenant, label, base, target, event, place),
-	FOREIGN KEY (service, tenant, label, base, target, event) REFERENCES profilex.comparisons
+	PRIMARY KEY (service, tenant, label, base, target, event, during, place),
+	FOREIGN KEY (service, tenant, label, base, target, event, during) REFERENCES profilex.comparisons
 		ON DELETE CASCADE
 );
 CREATE POLICY "profilex own policies" ON profilex.findings AS RESTRICTIVE
