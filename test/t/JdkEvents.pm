@@ -131,6 +131,14 @@ sub storable
 	return $json;
 }
 
+# JDK 17 has no value for "forever", and prints the most milliseconds that a long holds.
+sub with_forever
+{
+	my ($json) = @_;
+
+	return $json =~ s/"PT2562047788015H12M55\.807S"/"PT2562047788015215H30M7.999999999S"/gr;
+}
+
 sub compare_with_jdk
 {
 	my ($node, $tool, $path, $name) = @_;
@@ -156,7 +164,7 @@ sub compare_with_jdk
 		}
 		next if !defined $json;
 		$sample .= $shown;
-		write_bytes("$folder/printed.json", storable($json) =~ s/^ +//mgr);
+		write_bytes("$folder/printed.json", storable(with_forever($json)) =~ s/^ +//mgr);
 		$node->safe_psql(
 			'postgres', "INSERT INTO printed SELECT jsonb_array_elements(
 				pg_read_file(" . quote_literal("$folder/printed.json") . ")::jsonb #> '{recording,events}')");
