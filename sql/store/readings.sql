@@ -40,8 +40,11 @@ BEGIN
 		= (service COLLATE "C", instance COLLATE "C", key, kind COLLATE "C")
 	FOR UPDATE;
 
-	-- Whoever has deleted all of a source's recordings, and now loads them again, starts anew.
-	IF next_read_at <= last.read_at THEN
+	IF next_read_at <= now() + interval '24 hours' AND last.read_at > now() + interval '24 hours' THEN
+		-- That date was a mistake, after which every true one would be too old to add anything.
+		RETURN NULL;
+	ELSIF next_read_at <= last.read_at THEN
+		-- Whoever has deleted all of a source's recordings, and now loads them again, starts anew.
 		IF NOT _profilex.has_recording_from(service, instance, labels) AND NOT EXISTS (
 			SELECT FROM profilex.expired_ranges e WHERE e.service = service COLLATE "C")
 		THEN

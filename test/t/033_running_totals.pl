@@ -161,6 +161,10 @@ sql(    ingest('sources', [ pulls('allocs', 1) ], q{, 'a'})
 	  . ingest('sources', [ pulls('allocs', 5) ], q{, 'a'}));
 is(stored('sources', 'alloc'), $allocated, 'each instance and set of labels has its own readings');
 
+sql(ingest('misdated', ['allocs-1'], ", started_at => '2100-01-01'")
+	  . ingest('misdated', [ pulls('allocs', 1, 5) ]));
+is(stored('misdated', 'alloc'), $allocated, 'a pull that is dated far ahead does not stop the count');
+
 # Go writes this for a profile that is turned off.
 my $empty = q{decode('0a04080110020a04080310043200320b', 'hex') || 'contentions' ||
 	'\x3205'::bytea || 'count' || '\x3205'::bytea || 'delay' || '\x320b'::bytea || 'nanoseconds'};
