@@ -22,12 +22,12 @@ COMMENT ON FUNCTION profilex.parse IS
  */
 CREATE FUNCTION profilex.parse_upload(
 	data bytea, format text, started_at timestamptz, jfr_labels bytea, event text, unit text,
-	period_ns bigint, duration interval, labels jsonb, counted bigint[],
-	OUT profile profilex.profile, OUT chunks bigint[])
+	period_ns bigint, duration interval, labels jsonb, file_name text,
+	counted bigint[] DEFAULT NULL, OUT profile profilex.profile, OUT chunks bigint[])
 	AS 'MODULE_PATHNAME', 'profilex_parse_upload'
 	LANGUAGE C IMMUTABLE CALLED ON NULL INPUT PARALLEL SAFE COST 10000;
 COMMENT ON FUNCTION profilex.parse_upload IS
-	'parse, with the labels in which a sender may say what its values are';
+	'parse, with the labels and the file name in which a sender may say what its values are';
 
 CREATE FUNCTION profilex.parse_all(data bytea, format text DEFAULT NULL)
 	RETURNS TABLE (service text, instance text, labels jsonb, profile profilex.profile)

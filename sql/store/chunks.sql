@@ -58,14 +58,10 @@ COMMENT ON FUNCTION _profilex.find_claim IS
 
 -- A role that only a user's own grants and policies let write cannot see claims, or make one.
 CREATE FUNCTION _profilex.may_claim_chunks(service text) RETURNS boolean
-	LANGUAGE plpgsql STABLE STRICT PARALLEL SAFE SET search_path = pg_catalog, pg_temp
-AS $$
-BEGIN
-	RETURN has_table_privilege('profilex.chunks', 'INSERT')
-		AND (NOT row_security_active('profilex.chunks')
+	LANGUAGE sql STABLE CALLED ON NULL INPUT PARALLEL SAFE
+	RETURN has_table_privilege('profilex.chunks'::text, 'INSERT')
+		AND (NOT row_security_active('profilex.chunks'::text)
 			OR profilex.caller_services('writer') && ARRAY[service, '']);
-END
-$$;
 COMMENT ON FUNCTION _profilex.may_claim_chunks IS 'whether the caller is a writer of the service';
 
 /*
@@ -81,59 +77,58 @@ CREATE FUNCTION _profilex.claim_chunks(
 AS $$
 #variable_conflict use_variable
 DECLARE
-	chunk record;
-	claim record;
-	start timestamptz;
-	tried_after int;
-	stored_id bigint;
+	places int[] := '{1}';
+	place int;
 BEGIN
 	IF NOT _profilex.may_claim_chunks(service) THEN
 		RETURN;
+	ELSIF array_length(chunks, 1) > 1 THEN
+		-- Files joined with cat may hold a chunk several times.
+		places := ARRAY(
+			SELECT DISTINCT ON (chunks[p][1], chunks[p][4], chunks[p][5]) p
+			FROM generate_subscripts(chunks, 1) p
+			ORDER BY chunks[p][1], chunks[p][4], chunks[p][5], chunks[p][3] DESC, p);
 	END IF;
 
-	-- All of every chunk, until it is claimed.  Files joined with cat may hold one several times.
+	-- All of every chunk, until it is claimed.
 	counted := array_fill(9223372036854775807, ARRAY[array_length(chunks, 1), 2]);
-	FOR chunk IN
-		SELECT DISTINCT ON (offset_us, key) *
-		FROM (SELECT place, chunks[place][1] AS offset_us, chunks[place][2] AS duration_us,
-				chunks[place][3] AS events,
-				_profilex.upload_key('', jsonb_build_array(source, chunks[place][4], chunks[place][5],
-					(extract(epoch FROM stated_start) * 1000000)::bigint + chunks[place][1])) AS key
-			FROM generate_subscripts(chunks, 1) place) c
-		ORDER BY offset_us, key, events DESC, place
-	LOOP
-		-- Most chunks are new, so the first try pays for no search.
-		SELECT NULL::int AS last_turn, NULL::bigint AS profile_id, NULL::bigint AS events,
-			NULL::bigint AS duration_us
-		INTO claim;
-		LOOP
-			IF claim.events >= chunk.events THEN
-				repeated_id := claim.profile_id;
-				EXIT;
-			END IF;
-			start := least(news_start, stored_start + interval '1 microsecond' *
-				(chunk.offset_us + least(coalesce(claim.duration_us, 0), chunk.duration_us)));
-			INSERT INTO profilex.chunks VALUES (service, chunk.key, coalesce(claim.last_turn, 0) + 1,
-				claim.events IS NOT NULL, chunk.events, chunk.duration_us, upload_key, start)
-			ON CONFLICT ON CONSTRAINT chunks_pkey DO NOTHING;
-			IF FOUND THEN
-				news_start := start;
-				counted[chunk.place][1] := coalesce(claim.events, 0);
-				counted[chunk.place][2] := coalesce(claim.duration_us, 0);
-				EXIT;
-			END IF;
-			stored_id := _profilex.find_upload(service, upload_key);
-			IF stored_id IS NOT NULL THEN
-				repeated_id := stored_id;
-				RETURN;
-			END IF;
-			tried_after := claim.last_turn;
-			claim := _profilex.find_claim(service, chunk.key);
-			IF claim.last_turn IS NOT DISTINCT FROM tried_after THEN
-				RAISE EXCEPTION 'a chunk was claimed, and has been deleted or is hidden by a policy'
-					USING ERRCODE = 'serialization_failure';
-			END IF;
-		END LOOP;
+	FOREACH place IN ARRAY places LOOP
+		DECLARE
+			key constant bytea := _profilex.upload_key('', jsonb_build_array(
+				source, chunks[place][4], chunks[place][5],
+				(extract(epoch FROM stated_start) * 1000000)::bigint + chunks[place][1]));
+			-- The claim that holds.  Most chunks are new, so the first try pays for no search.
+			last_turn int;
+			events bigint;
+			duration_us bigint;
+			tried_after int;
+			start timestamptz;
+		BEGIN
+			LOOP
+				start := least(news_start, stored_start + interval '1 microsecond' *
+					(chunks[place][1] + least(coalesce(duration_us, 0), chunks[place][2])));
+				INSERT INTO profilex.chunks VALUES (service, key, coalesce(last_turn, 0) + 1,
+					events IS NOT NULL, chunks[place][3], chunks[place][2], upload_key, start)
+				ON CONFLICT DO NOTHING;
+				IF FOUND THEN
+					news_start := start;
+					counted[place:place] := ARRAY[[coalesce(events, 0), coalesce(duration_us, 0)]];
+					EXIT;
+				END IF;
+				repeated_id := _profilex.find_upload(service, upload_key);
+				IF repeated_id IS NOT NULL THEN
+					RETURN;
+				END IF;
+				tried_after := last_turn;
+				SELECT * INTO last_turn, repeated_id, events, duration_us
+				FROM _profilex.find_claim(service, key);
+				IF last_turn IS NOT DISTINCT FROM tried_after THEN
+					RAISE EXCEPTION 'a chunk was claimed, and has been deleted or is hidden by a policy'
+						USING ERRCODE = 'serialization_failure';
+				END IF;
+				EXIT WHEN events >= chunks[place][3];
+			END LOOP;
+		END;
 	END LOOP;
 	IF news_start IS NOT NULL THEN
 		repeated_id := NULL;

@@ -25,6 +25,10 @@ CREATE FUNCTION _profilex.check_row_size(profile profilex.profile, original byte
 COMMENT ON FUNCTION _profilex.check_row_size IS
 	'fails if a row would be too large to dump';
 
+CREATE FUNCTION _profilex.event_names(profile profilex.profile) RETURNS text[]
+	AS 'MODULE_PATHNAME', 'profilex_event_names' LANGUAGE C IMMUTABLE STRICT PARALLEL SAFE COST 100;
+COMMENT ON FUNCTION _profilex.event_names IS 'the distinct names among a profile''s events, in order';
+
 -- Every recording enters the store here.  A custom plan would copy the blobs, deaf to a cancel.
 CREATE FUNCTION _profilex.add_recording(
 	service text, instance text, labels jsonb, task_id text, profile profilex.profile,
@@ -34,28 +38,28 @@ CREATE FUNCTION _profilex.add_recording(
 	SET search_path = pg_catalog, pg_temp SET plan_cache_mode = force_generic_plan
 AS $$
 DECLARE
+	start constant timestamptz := coalesce((profilex.info(profile)).started_at, now());
+	-- Nothing of the current hour has expired, so a punctual upload pays for no search.
+	is_late constant boolean := start < _profilex.bucket_start('hour', now());
 	new_id bigint;
-	start timestamptz;
 BEGIN
 	IF _profilex.reading_kind(profile) IS NOT NULL THEN
 		RETURN _profilex.add_reading(
 			service, instance, labels, task_id, profile, original, upload_key, file_name);
+	ELSIF is_late AND _profilex.find_expired_upload(service, labels, start, upload_key) IS NOT NULL
+	THEN
+		RETURN NULL;
 	END IF;
 	INSERT INTO profilex.profiles AS p (service, instance, started_at, ended_at, labels, task_id,
 		format, events, profile, original, upload_key, file_name)
-	SELECT service, instance, coalesce(i.started_at, now()), coalesce(i.ended_at, now()),
-		labels, task_id, i.format,
-		ARRAY(SELECT DISTINCT e.event COLLATE "C" FROM profilex.events(profile) e ORDER BY 1),
-		profile, original, upload_key, file_name
-	FROM profilex.info(profile) i
-	-- Nothing of the current hour has expired, so a punctual upload pays for no search.
-	WHERE CASE WHEN i.started_at < _profilex.bucket_start('hour', now())
-		THEN _profilex.find_expired_upload(service, labels, i.started_at, upload_key) END IS NULL
+	VALUES (service, instance, start, coalesce((profilex.info(profile)).ended_at, now()), labels,
+		task_id, (profilex.info(profile)).format, coalesce(_profilex.event_names(profile), '{}'),
+		profile, original, upload_key, file_name)
 	ON CONFLICT ON CONSTRAINT profiles_upload_key DO NOTHING
-	RETURNING p.profile_id, p.started_at INTO new_id, start;
+	RETURNING p.profile_id INTO new_id;
 
 	-- The insert may have waited for the very transaction in which the first upload expired.
-	IF start < _profilex.bucket_start('hour', now())
+	IF FOUND AND is_late
 		AND _profilex.find_expired_upload(service, labels, start, upload_key) IS NOT NULL
 	THEN
 		RAISE EXCEPTION 'an equal upload expired while this one was being stored'
@@ -109,8 +113,6 @@ CREATE FUNCTION profilex.ingest(
 AS $$
 #variable_conflict use_variable
 DECLARE
-	named_wait constant text :=
-		substring(file_name COLLATE "C" FROM '(?<![a-z])(mutex|block)(?![a-z])[^/]*$');
 	key bytea;
 	upload record;
 	claims record;
@@ -123,6 +125,7 @@ BEGIN
 			selector);
 	END IF;
 	PERFORM _profilex.require_insert('profiles'), _profilex.check_name('service', service),
+		_profilex.require_own_service(service),
 		CASE WHEN instance <> '' THEN _profilex.check_name('instance', instance) END,
 		_profilex.check_labels(labels),
 		_profilex.check_size('file_name', octet_length(file_name), 4096);
@@ -134,15 +137,8 @@ BEGIN
 	END IF;
 
 	upload := profilex.parse_upload(
-		data, format, started_at, jfr_labels, event, unit, period_ns, duration, labels, NULL);
+		data, format, started_at, jfr_labels, event, unit, period_ns, duration, labels, file_name);
 	parsed := upload.profile;
-	IF named_wait IS NOT NULL AND NOT coalesce(labels ? '__name__', false) AND EXISTS (
-		SELECT FROM profilex.events(parsed) e WHERE e.event = 'delay' AND e.samples = 0)
-	THEN
-		-- Go's mutex and block files are equal while empty, yet each is where its increase starts.
-		parsed := (profilex.parse_upload(data, format, started_at, jfr_labels, event, unit, period_ns,
-			duration, coalesce(labels, '{}') || jsonb_build_object('__name__', named_wait), NULL)).profile;
-	END IF;
 	IF labels @> '{"__cumulative__": "false"}' THEN
 		-- The gateway's word to the reader, and no label of the sender's.
 		labels := labels - '__cumulative__';
@@ -173,7 +169,7 @@ BEGIN
 		id := claims.repeated_id;
 		IF id IS NULL AND 0 < ANY (claims.counted) THEN
 			parsed := (profilex.parse_upload(data, format, claims.news_start, jfr_labels,
-				event, unit, period_ns, duration, labels, claims.counted)).profile;
+				event, unit, period_ns, duration, labels, file_name, claims.counted)).profile;
 		END IF;
 	END IF;
 	IF id IS NULL THEN

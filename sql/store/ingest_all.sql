@@ -16,7 +16,7 @@ BEGIN
 		FROM profilex_shards.ingest_part(service, service, instance, labels, part, file_name);
 		RETURN;
 	END IF;
-	PERFORM _profilex.require_insert('profiles');
+	PERFORM _profilex.require_insert('profiles'), _profilex.require_own_service(service);
 	key := _profilex.upload_key(part::bytea, jsonb_build_array(instance, labels));
 	part := _profilex.with_usable_clock(part);
 	profile_id := _profilex.add_recording(

@@ -103,13 +103,13 @@ typedef struct parsed_file
 
 /* A file that has counted parts has been parsed before. */
 static parsed_file
-parse_contents(const px_arguments *arguments, const px_source *source, const char *name,
+parse_contents(const px_arguments *arguments, const px_source *source, const px_input *input,
 			   px_bytes contents, const char *counted)
 {
 	static const char whole[] = "(file).profile";
 	static const char sliced[] = "profilex.slice((file).profile,"
-								 " CASE WHEN COALESCE($7::timestamptz, $8::timestamptz) IS NOT NULL"
-								 " THEN pg_catalog.tstzrange($7, $8) END, $9, $10)";
+								 " CASE WHEN COALESCE($8::timestamptz, $9::timestamptz) IS NOT NULL"
+								 " THEN pg_catalog.tstzrange($8, $9) END, $10, $11)";
 	const char *const *options = arguments->options;
 	bool is_sliced =
 		source->from || source->until || options[PX_OPTION_THREAD] || options[PX_OPTION_LABEL];
@@ -120,19 +120,19 @@ parse_contents(const px_arguments *arguments, const px_source *source, const cha
 		&(px_query){
 			px_format("SELECT %s(%s), (file).chunks::text"
 					  " FROM (SELECT profilex.parse_upload($1, NULL, NULL, NULL, " PX_TEXT_ARGUMENTS
-					  ","
-					  " labels => NULL, counted => $6) OFFSET 0) p (file)",
+					  ", labels => NULL, counted => $6, file_name => $7) OFFSET 0) p (file)",
 					  is_compacted ? "profilex.compact" : "", is_sliced ? sliced : whole),
 			{
 				{.bytes = contents},
 				PX_TEXT_PARAMETERS(options),
 				{counted},
+				{px_name_inputs((px_inputs){(px_input *) input, 1})},
 				{source->from},
 				{source->until},
 				{options[PX_OPTION_THREAD]},
 				{options[PX_OPTION_LABEL]},
 			},
-			name,
+			input->name,
 			.hides_warnings = counted != NULL,
 		},
 		values);
@@ -151,7 +151,7 @@ parse_input(const px_arguments *arguments, const px_source *source, const px_inp
 
 	if (problem)
 		px_die(PX_EXIT_FAILED, input->name, problem, NULL);
-	file = parse_contents(arguments, source, input->name, px_buffer_bytes(&contents), NULL);
+	file = parse_contents(arguments, source, input, px_buffer_bytes(&contents), NULL);
 	if (source->other_types)
 		px_gather_other_types(source->other_types, px_buffer_bytes(&contents), file.profile);
 	if (tally && file.chunks.size > 0)
@@ -159,7 +159,7 @@ parse_input(const px_arguments *arguments, const px_source *source, const px_inp
 	if (repeats.counted)
 	{
 		px_free(&px_program_arena, (void *) file.profile.data);
-		file = repeats.has_news ? parse_contents(arguments, source, input->name,
+		file = repeats.has_news ? parse_contents(arguments, source, input,
 												 px_buffer_bytes(&contents), repeats.counted)
 								: (parsed_file){0};
 	}

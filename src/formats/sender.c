@@ -12,13 +12,20 @@ hear_counting(px_sender_word *word, px_counting counting)
 		word->counting = counting;
 }
 
+static px_wait_profile
+wait_called(px_text name)
+{
+	if (px_text_is(name, "mutex"))
+		return PX_MUTEX_PROFILE;
+	return px_text_is(name, "block") ? PX_BLOCK_PROFILE : PX_WAIT_UNSAID;
+}
+
 void
 px_hear_label(px_sender_word *word, px_text key, px_text value)
 {
 	if (px_text_is(key, "__name__"))
 	{
-		word->is_mutex_profile = px_text_is(px_text_after_last(value, '_'), "mutex");
-		word->is_block_profile = px_text_is(px_text_after_last(value, '_'), "block");
+		word->wait = wait_called(px_text_after_last(value, '_'));
 		if (px_text_starts_with(value, PX_TEXT("godeltaprof_")))
 			hear_counting(word, PX_SINCE_LAST_UPLOAD);
 	}
@@ -29,4 +36,18 @@ px_hear_label(px_sender_word *word, px_text key, px_text value)
 			 (px_text_is(key, "otel.scope.name") &&
 			  px_text_is(px_text_after_last(value, '/'), "godeltaprof")))
 		hear_counting(word, PX_SINCE_LAST_UPLOAD);
+}
+
+void
+px_hear_file_name(px_sender_word *word, px_text path)
+{
+	px_text name = px_text_after_last(path, '/');
+
+	for (size_t start = 0, end = 0; start < name.size; start = ++end)
+	{
+		while (end < name.size && name.data[end] >= 'a' && name.data[end] <= 'z')
+			end++;
+		if (word->wait_in_file_name == PX_WAIT_UNSAID)
+			word->wait_in_file_name = wait_called((px_text){name.data + start, end - start});
+	}
 }

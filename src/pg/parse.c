@@ -123,7 +123,9 @@ PX_FUNCTION(profilex_parse_upload)
 	if (!PG_ARGISNULL(8))
 		options.sender = hear_labels(PG_GETARG_JSONB_P(8));
 	if (!PG_ARGISNULL(9))
-		take_counted(&options, PG_GETARG_ARRAYTYPE_P(9));
+		px_hear_file_name(&options.sender, *px_text_argument(fcinfo, 9));
+	if (!PG_ARGISNULL(10))
+		take_counted(&options, PG_GETARG_ARRAYTYPE_P(10));
 	scope = px_scope_begin();
 	outlines = (px_buffer){&scope->arena};
 	options.outlines = &outlines;

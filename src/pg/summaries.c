@@ -2,6 +2,8 @@
 #include "postgres.h"
 
 #include "access/htup_details.h"
+#include "catalog/pg_type.h"
+#include "utils/array.h"
 
 #include "core/digest.h"
 #include "core/views/selected_stacks.h"
@@ -35,6 +37,22 @@ PX_FUNCTION(profilex_events)
 		px_row_end(rows);
 	}
 	return px_rows_end(rows);
+}
+
+PX_FUNCTION(profilex_event_names)
+{
+	px_scope *scope = px_scope_begin();
+	ArrayBuildState *names = initArrayResult(TEXTOID, CurrentMemoryContext, false);
+	uint32 count;
+	const px_series *events =
+		px_list_events(px_open_datum(scope, PG_GETARG_DATUM(0), PX_READ_SUMMARY), &count);
+
+	for (uint32 i = 0; i < count; i++)
+		if (i == 0 || !px_text_equal(events[i].event, events[i - 1].event))
+			accumArrayResult(names, px_text_datum(events[i].event), false, TEXTOID,
+							 CurrentMemoryContext);
+	px_scope_end(scope);
+	return makeArrayResult(names, CurrentMemoryContext);
 }
 
 /*

@@ -232,7 +232,7 @@ px_tally_finish(const px_tally *tally, px_builder *builder, const px_parse_optio
 	uint32_t series;
 
 	key = px_describe_event(key.event, key.unit, key.period_ns, true);
-	if (key.kind == PX_KIND_LOCK && options->sender.is_block_profile)
+	if (key.kind == PX_KIND_LOCK && options->sender.wait == PX_BLOCK_PROFILE)
 		key.kind = PX_KIND_WAIT;
 	series = px_builder_series(builder, &key);
 	for (size_t i = 0; i < tally->stack_of_node.count; i++)

@@ -132,10 +132,3 @@ px_jfr_end_ns(const jfr_chunk *chunk)
 	return saturate((__int128_t) chunk->clock.start_ns +
 					(chunk->duration_ns > 0 ? chunk->duration_ns : 0));
 }
-
-void
-px_jfr_spend(const jfr_chunk *chunk, size_t bytes)
-{
-	px_poll(chunk->arena->host);
-	px_spend(chunk->arena->host, bytes + 1, PX_PRICE_PARSED_BYTE);
-}

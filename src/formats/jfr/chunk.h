@@ -62,7 +62,12 @@ extern int64_t px_jfr_far_time_ns(const jfr_clock *clock, int64_t ticks);
 extern int64_t px_jfr_end_ns(const jfr_chunk *chunk);
 
 /* Pays for bytes that are read by following a reference, which many may do to one long value. */
-extern void px_jfr_spend(const jfr_chunk *chunk, size_t bytes);
+PX_INLINE void
+px_jfr_spend(const jfr_chunk *chunk, size_t bytes)
+{
+	px_poll(chunk->arena->host);
+	px_spend(chunk->arena->host, bytes + 1, PX_PRICE_PARSED_BYTE);
+}
 
 PX_INLINE uint64_t
 jfr_read_varint(px_cursor *cursor)

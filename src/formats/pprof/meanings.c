@@ -72,12 +72,12 @@ kind_of_parks(const pprof_contents *file)
 }
 
 static px_kind
-kind_of_delay(const pprof_contents *file, const px_sender_word *word)
+kind_of_delay(const pprof_contents *file, px_wait_profile said)
 {
 	if (px_text_is(file->period_type, "block"))
 		return kind_of_parks(file);
-	if (word->is_mutex_profile || word->is_block_profile)
-		return word->is_mutex_profile ? PX_KIND_LOCK : PX_KIND_WAIT;
+	if (said != PX_WAIT_UNSAID)
+		return said == PX_MUTEX_PROFILE ? PX_KIND_LOCK : PX_KIND_WAIT;
 	return kind_by_leaves(file);
 }
 
@@ -158,9 +158,12 @@ find_natures(pprof_contents *file, px_counting counting)
 void
 px_pprof_find_meanings(pprof_contents *file, const px_sender_word *word)
 {
+	bool is_empty = file->row_count == 0;
+	px_wait_profile said =
+		is_empty && word->wait == PX_WAIT_UNSAID ? word->wait_in_file_name : word->wait;
+
 	/* Go serves an empty file for a profile that is off.  It must not pass for the other one. */
-	bool is_unknown_wait =
-		file->row_count == 0 && !word->is_mutex_profile && !word->is_block_profile;
+	bool is_unknown_wait = is_empty && said == PX_WAIT_UNSAID;
 
 	find_natures(file, word->counting);
 	for (uint32_t i = 0; i < file->type_count; i++)
@@ -168,7 +171,7 @@ px_pprof_find_meanings(pprof_contents *file, const px_sender_word *word)
 		px_series *series = &file->types[i].series;
 
 		if (px_text_is(series->event, "delay"))
-			series->kind = kind_of_delay(file, word);
+			series->kind = kind_of_delay(file, said);
 
 		/* fgprof's name, which is too plain to have a kind in other formats. */
 		if (px_text_equal_any_case(series->event, PX_TEXT("time")) &&
