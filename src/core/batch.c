@@ -143,22 +143,19 @@ write_weights(const px_batch *batch, px_profile *profile, uint32_t series, const
 	return nodes;
 }
 
-/* A section of samples is nothing but columns. */
 static void
 write_single_samples(px_profile *profile, px_packer *packer, px_container_writer *thin)
 {
-	const px_container *whole = px_profile_whole(profile);
-	px_cursor section = px_container_section(whole, PX_SECTION_CONTEXTS, 0);
+	px_cursor section = px_container_section(px_profile_whole(profile), PX_SECTION_CONTEXTS, 0);
 
 	px_put(&thin->body, section.at, px_left(&section));
 	px_container_end_section(thin, PX_SECTION_CONTEXTS, 0);
 	for (uint32_t series = 0; series < profile->summary.series_count; series++)
 	{
-		section = px_container_section(whole, PX_SECTION_SAMPLES, series);
-		for (int column = 0; px_left(&section) > 0; column++)
-			px_column_repack(&profile->unpacker, &section, packer,
-							 column == PX_ROW_SLOT ? PX_COLUMN_FIRST_USES : PX_COLUMN_PLANES,
-							 &thin->body);
+		px_sample_reader rows;
+
+		px_profile_samples(profile, series, &rows);
+		px_repack_samples(&rows, packer, &thin->body);
 		px_container_end_section(thin, PX_SECTION_SAMPLES, series);
 	}
 }

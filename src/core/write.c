@@ -148,6 +148,10 @@ write_table(writer *write, uint32_t number)
 	px_table_writer out;
 
 	px_table_writer_start(&out, &write->packer, write->builder->frames.strings.count);
+
+	/* Stacks of one frame, as in a list of names, have no repeats to find. */
+	if (table->node_count == table->stacks.count)
+		out.steps.layout = PX_COLUMN_PLANES;
 	for (uint32_t i = 0; i < table->stacks.count; i++)
 	{
 		px_poll(write->arena->host);

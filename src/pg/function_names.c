@@ -45,7 +45,10 @@ PX_FUNCTION(profilex_names_step)
 	if (!AggCheckCallContext(fcinfo, &aggregate_context))
 		elog(ERROR, "aggregate function called in non-aggregate context");
 	if (list == NULL)
+	{
 		list = px_builder_create(&px_scope_in(aggregate_context)->arena, false);
+		list->packer.is_tight = true;
+	}
 	if (!PG_ARGISNULL(1))
 	{
 		px_scope *scratch = px_scope_begin();

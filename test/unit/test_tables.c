@@ -135,6 +135,35 @@ weights_must_lie_within_a_table(void **state)
 }
 
 static void
+weights_are_stored_only_if_one_differs_from_its_samples(void **state)
+{
+	test_host *test = *state;
+
+	for (int64_t last = 10; last <= 15; last += 5)
+	{
+		px_series totals = {.stack_count = 2, .samples = -1, .weight = last - 15};
+		px_packer packer = {&test->arena};
+		px_unpacker unpacker = {&test->arena};
+		px_buffer section = {&test->arena};
+		px_input input = {&test->host, "malformed weights", PX_MALFORMED};
+		px_weight_writer writer;
+		px_weight_reader reader;
+
+		px_weight_writer_start(&writer, &packer, 5);
+		px_put_weight(&writer, 0, -3, -15);
+		px_put_weight(&writer, 1, 2, last);
+		px_weight_writer_finish(&writer, &section, 0);
+		input.bytes = px_buffer_bytes(&section);
+		px_weight_reader_open(&reader, &unpacker, px_cursor_of(&input), &totals, 1);
+		reader.table_stacks = 2;
+		assert_int_equal(reader.has_own_weights, last != 10);
+		assert_true(px_next_weight(&reader) && reader.weight == -15);
+		assert_true(px_next_weight(&reader) && reader.weight == last);
+		assert_false(px_next_weight(&reader));
+	}
+}
+
+static void
 the_common_factor_ignores_signs_and_zeros(void **state)
 {
 	assert_int_equal(px_common_factor(px_common_factor(px_common_factor(0, 0), -12), 18), 6);
@@ -270,6 +299,7 @@ main(void)
 		host_test(series_share_a_table_unless_they_use_little_of_it),
 		host_test(a_series_reads_the_same_over_a_shared_table_as_alone),
 		host_test(weights_must_lie_within_a_table),
+		host_test(weights_are_stored_only_if_one_differs_from_its_samples),
 		host_test(the_common_factor_ignores_signs_and_zeros),
 		host_test(a_merge_keeps_the_frames_of_two_builds_apart),
 		host_test(a_frame_keeps_its_build_id_until_it_gets_a_name),

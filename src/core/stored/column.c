@@ -62,11 +62,25 @@ extract_plane(uint8_t *restrict plane, const uint64_t *restrict values, size_t c
 }
 
 static void
+mark_first_uses(px_column_writer *column)
+{
+	for (uint64_t *value = column->run; value < column->run + column->run_count; value++)
+	{
+		px_assert(*value < UINT64_MAX);
+		*value = *value == column->first_unused ? 0 : *value + 1;
+		column->first_unused += *value == 0;
+	}
+}
+
+static void
 split_run(px_column_writer *column)
 {
-	size_t width = close_run(column);
 	size_t room = column->batch_count + whole_vectors(column->run_count);
+	size_t width;
 
+	if (column->layout == PX_COLUMN_FIRST_USES)
+		mark_first_uses(column);
+	width = close_run(column);
 	for (size_t i = 0; i < width || i < column->width; i++)
 	{
 		uint8_t *plane = column->planes[i] =
@@ -117,7 +131,7 @@ px_column_make_room(px_column_writer *column, size_t count)
 }
 
 void
-px_column_finish(px_column_writer *column, px_buffer *out)
+px_column_end_batch(px_column_writer *column)
 {
 	if (column->run_count > 0 && column->layout == PX_COLUMN_INTERLEAVED)
 		write_interleaved(column);
@@ -125,11 +139,23 @@ px_column_finish(px_column_writer *column, px_buffer *out)
 		split_run(column);
 	if (column->batch_count > 0)
 		write_planes(column);
-	px_put_sized(out, px_buffer_text(&column->out));
+}
+
+void
+px_column_discard(px_column_writer *column)
+{
 	for (size_t i = 0; i < px_lengthof(column->planes); i++)
 		px_free(column->out.arena, column->planes[i]);
 	px_free(column->out.arena, column->run);
 	px_buffer_free(&column->out);
+}
+
+void
+px_column_finish(px_column_writer *column, px_buffer *out)
+{
+	px_column_end_batch(column);
+	px_put_sized(out, px_buffer_text(&column->out));
+	px_column_discard(column);
 }
 
 void
@@ -229,36 +255,4 @@ px_column_close(px_column_reader *column)
 		px_column_fail(column, "a column has more values than are declared");
 	px_free(column->staging.arena, column->batch);
 	px_buffer_free(&column->staging);
-}
-
-void
-px_column_repack(px_unpacker *unpacker, px_cursor *cursor, px_packer *packer,
-				 px_column_layout layout, px_buffer *out)
-{
-	px_column_reader from;
-	px_column_writer to;
-	uint64_t first_unused = 0;
-
-	px_column_open(&from, unpacker, cursor);
-	px_column_start(&to, packer, layout);
-	while (px_left(&from.cursor) > 0)
-	{
-		px_column_read_batch(&from);
-		px_spend(unpacker->arena->host, from.end - from.next, PX_PRICE_ITEM);
-		while (from.next < from.end)
-		{
-			uint64_t value = *from.next++;
-
-			if (layout == PX_COLUMN_FIRST_USES)
-			{
-				if (value >= UINT32_MAX)
-					px_column_fail(&from, "a number is out of range");
-				value = value == first_unused ? 0 : value + 1;
-				first_unused += value == 0;
-			}
-			px_column_put(&to, value);
-		}
-	}
-	px_column_close(&from);
-	px_column_finish(&to, out);
 }

@@ -21,7 +21,7 @@ typedef enum px_column_layout
 {
 	PX_COLUMN_PLANES,
 	PX_COLUMN_INTERLEAVED,
-	PX_COLUMN_FIRST_USES, /* in planes; only for px_column_repack */
+	PX_COLUMN_FIRST_USES, /* in planes */
 } px_column_layout;
 
 #define PX_COLUMN_RUN 256
@@ -39,6 +39,7 @@ typedef struct px_column_writer
 	size_t width;
 	size_t batch_count;
 	px_column_layout layout;
+	uint64_t first_unused;
 	px_packer *packer;
 	px_buffer out;
 } px_column_writer;
@@ -57,8 +58,12 @@ typedef struct px_column_reader
 extern void px_column_start(px_column_writer *column, px_packer *packer, px_column_layout layout);
 extern void px_column_make_room(px_column_writer *column, size_t count);
 
-/* Appends the column to "out" and frees it. */
+/* The values so far then have no bearing on the width of those that follow. */
+extern void px_column_end_batch(px_column_writer *column);
+
+/* Both free the column.  The first appends it to "out". */
 extern void px_column_finish(px_column_writer *column, px_buffer *out);
+extern void px_column_discard(px_column_writer *column);
 
 /* Appends a whole column of so many zeros. */
 extern void px_put_zero_column(px_buffer *out, size_t count);
@@ -67,10 +72,6 @@ extern void px_put_zero_column(px_buffer *out, size_t count);
 extern void px_column_open(px_column_reader *column, px_unpacker *unpacker, px_cursor *cursor);
 extern void px_column_read_batch(px_column_reader *column);
 extern PX_NORETURN void px_column_fail(const px_column_reader *column, const char *fault);
-
-/* Appends the column at "cursor" to "out", packed anew. */
-extern void px_column_repack(px_unpacker *unpacker, px_cursor *cursor, px_packer *packer,
-							 px_column_layout layout, px_buffer *out);
 
 /* Checks that every value was read, and frees the column. */
 extern void px_column_close(px_column_reader *column);

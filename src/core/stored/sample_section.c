@@ -1,6 +1,9 @@
 /* Single samples to columns and back. */
 #include "core/stored/sample_section.h"
 
+/* Up to here, slots in order of first use save less than it takes to list their places. */
+#define MAX_ROWS_BY_PLACE_PER_STACK 3
+
 px_sample_writer *
 px_sample_writer_create(px_packer *packer)
 {
@@ -47,7 +50,7 @@ px_sample_writer_finish(px_sample_writer *writer, px_buffer *out, const px_slot 
 	px_column_writer stacks;
 	px_column_writer base_weights;
 
-	px_column_start(&stacks, writer->columns->packer, PX_COLUMN_PLANES);
+	px_column_start(&stacks, writer->columns->packer, writer->place_layout);
 	px_column_start(&base_weights, writer->columns->packer, PX_COLUMN_PLANES);
 	for (uint32_t i = 0; i < slot_count; i++)
 	{
@@ -124,4 +127,42 @@ px_next_sample(px_sample_reader *reader, px_sample *sample)
 									   "a sample's context does not exist"),
 	};
 	return true;
+}
+
+/* Either the rows' slots or the slots' places count upwards, and so take next to no room. */
+void
+px_repack_samples(px_sample_reader *from, px_packer *packer, px_buffer *out)
+{
+	uint32_t count = from->slot_count;
+	bool by_place = from->rows_left <= (uint64_t) MAX_ROWS_BY_PLACE_PER_STACK * count;
+	px_sample_writer *to = px_sample_writer_create(packer);
+	uint32_t *slot_of_place = px_alloc_unset(packer->arena, count);
+	px_slot *slots = px_alloc_zeroed(packer->arena, count, sizeof(px_slot));
+	uint32_t used = 0;
+	px_sample sample;
+
+	to->time_us = from->time_us;
+	if (by_place)
+		to->place_layout = PX_COLUMN_FIRST_USES;
+	else
+		to->columns[PX_ROW_SLOT].layout = PX_COLUMN_FIRST_USES;
+	for (bool is_first = true; px_next_sample(from, &sample); is_first = false)
+	{
+		uint32_t *slot = &slot_of_place[sample.stack];
+
+		if (*slot == PX_NONE)
+		{
+			*slot = by_place ? sample.stack : used++;
+			slots[*slot] = (px_slot){sample.stack, sample.weight};
+		}
+		sample.stack = *slot;
+		px_put_samples(to, &sample, &slots[*slot].base_weight, 1);
+
+		/* The first time is a date, and far wider than the steps that follow. */
+		if (is_first)
+			px_column_end_batch(&to->columns[PX_ROW_TIME]);
+	}
+	px_sample_writer_finish(to, out, slots, count);
+	px_free(packer->arena, slot_of_place);
+	px_free(packer->arena, slots);
 }

@@ -34,6 +34,7 @@ typedef struct px_slot
 typedef struct px_sample_writer
 {
 	px_column_writer columns[PX_ROW_COLUMNS];
+	px_column_layout place_layout;
 	int64_t time_us;
 } px_sample_writer;
 
@@ -61,5 +62,8 @@ extern void px_sample_reader_open(px_sample_reader *reader, px_unpacker *unpacke
 
 /* After the last row, frees the reader and returns false. */
 extern bool px_next_sample(px_sample_reader *reader, px_sample *sample);
+
+/* Writes the section that "from" has just opened anew, as small as its finished tree allows. */
+extern void px_repack_samples(px_sample_reader *from, px_packer *packer, px_buffer *out);
 
 #endif

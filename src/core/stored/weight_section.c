@@ -29,12 +29,14 @@ void
 px_put_weight(px_weight_writer *writer, uint32_t place, int64_t samples, int64_t weight)
 {
 	uint64_t multiple = px_magnitude(weight) / writer->factor;
+	int64_t signed_multiple = (int64_t) (weight < 0 ? -multiple : multiple);
 
 	px_assert(place >= writer->next_place);
 	px_assert(multiple * writer->factor == px_magnitude(weight));
 	px_column_put(&writer->gaps, place - writer->next_place);
 	px_column_put(&writer->samples, px_zigzag(samples));
-	px_column_put(&writer->weights, px_zigzag((int64_t) (weight < 0 ? -multiple : multiple)));
+	px_column_put(&writer->weights, px_zigzag(signed_multiple));
+	writer->has_own_weights |= signed_multiple != samples;
 	writer->next_place = place + 1;
 }
 
@@ -45,7 +47,13 @@ px_weight_writer_finish(px_weight_writer *writer, px_buffer *out, uint32_t table
 	px_put_varint(out, writer->factor);
 	px_column_finish(&writer->gaps, out);
 	px_column_finish(&writer->samples, out);
-	px_column_finish(&writer->weights, out);
+	if (writer->has_own_weights)
+		px_column_finish(&writer->weights, out);
+	else
+	{
+		px_column_discard(&writer->weights);
+		px_put_sized(out, PX_EMPTY_TEXT);
+	}
 }
 
 void
@@ -63,6 +71,7 @@ px_weight_reader_open(px_weight_reader *reader, px_unpacker *unpacker, px_cursor
 	px_column_open(&reader->sample_column, unpacker, &cursor);
 	px_column_open(&reader->weight_column, unpacker, &cursor);
 	px_expect_end(&cursor);
+	reader->has_own_weights = px_left(&reader->weight_column.cursor) > 0;
 }
 
 static void
@@ -77,9 +86,9 @@ close_reader(px_weight_reader *reader)
 
 /* Totals may wrap on the way, since a stack's weight can have either sign. */
 static int64_t
-take(px_column_reader *column, uint64_t factor, int64_t *unread)
+take(uint64_t stored, uint64_t factor, int64_t *unread)
 {
-	uint64_t value = (uint64_t) px_unzigzag(px_column_get(column)) * factor;
+	uint64_t value = (uint64_t) px_unzigzag(stored) * factor;
 
 	*unread = (int64_t) ((uint64_t) *unread - value);
 	return (int64_t) value;
@@ -88,6 +97,8 @@ take(px_column_reader *column, uint64_t factor, int64_t *unread)
 bool
 px_next_weight(px_weight_reader *reader)
 {
+	uint64_t stored;
+
 	if (reader->unread.stack_count == 0)
 	{
 		close_reader(reader);
@@ -99,7 +110,10 @@ px_next_weight(px_weight_reader *reader)
 												 reader->table_stacks - reader->next_place,
 												 "a weight's stack does not exist");
 	reader->next_place = reader->place + 1;
-	reader->samples = take(&reader->sample_column, 1, &reader->unread.samples);
-	reader->weight = take(&reader->weight_column, reader->factor, &reader->unread.weight);
+	stored = px_column_get(&reader->sample_column);
+	reader->samples = take(stored, 1, &reader->unread.samples);
+	if (reader->has_own_weights)
+		stored = px_column_get(&reader->weight_column);
+	reader->weight = take(stored, reader->factor, &reader->unread.weight);
 	return true;
 }

@@ -5,6 +5,7 @@
  *	columns, by stack of the series: the table's stacks that are passed over before it; its
  *	samples, and its weight over the factor, both in zigzag form
  *
+ * The last column is left empty if it would repeat the one before, as it does for a fixed period.
  * The section knows its stacks by place alone, so it can be laid over any table that has them.
  */
 #ifndef PX_WEIGHT_SECTION_H
@@ -20,6 +21,7 @@ typedef struct px_weight_writer
 	px_column_writer weights;
 	uint64_t factor;
 	uint32_t next_place;
+	bool has_own_weights;
 } px_weight_writer;
 
 /* After px_next_weight, the stack at "place" in the table has "samples" and "weight". */
@@ -33,6 +35,7 @@ typedef struct px_weight_reader
 	uint32_t table_stacks; /* to be set by the caller, once it has found the table */
 	uint32_t next_place;
 	uint64_t factor;
+	bool has_own_weights;
 	px_series unread; /* the summary's figures, less what has been read */
 	px_column_reader gap_column;
 	px_column_reader sample_column;
