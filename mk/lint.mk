@@ -48,9 +48,10 @@ lint-js:
 	npx tsc
 
 # Objects of their own, or a warning that a plain make let pass would never be seen again.
+# Those that only the optimiser finds are errors in CI's own builds.
 $(LINT_OBJS): build/lint/%.o: %.c mk/lint.mk | $(GENERATED_HDRS) $(GATEWAY_HDRS)
 	@mkdir -p $(@D)
-	$(CC) $(CFLAGS) -g0 $(LINT_WARNINGS) -Werror $(LINT_CPPFLAGS) -MD -MP -c -o $@ $<
+	$(CC) $(CFLAGS) -O0 -g0 $(LINT_WARNINGS) -Werror $(LINT_CPPFLAGS) -MD -MP -c -o $@ $<
 
 # Through the object, this depends on the file's headers too.
 build/lint/%.tidy: build/lint/%.o .clang-tidy build/lint/tidy-nodes
