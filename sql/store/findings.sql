@@ -1,7 +1,7 @@
 -- Comparing each release with the one before, and listing what that found.
 
 CREATE FUNCTION _profilex.compare_parts(profiles profilex.profile[], are_of_target boolean[],
-	times timestamptz[], instances int[], event text, event_count int)
+	times timestamptz[], instances int[], event text, divisor int)
 	RETURNS TABLE (code_signature text, base_share float8, share float8, base_cost float8,
 		cost float8, q_value float8, unit text)
 	AS 'MODULE_PATHNAME', 'profilex_compare_parts'
@@ -92,7 +92,7 @@ $$;
 COMMENT ON FUNCTION _profilex.events_to_compare IS
 	'cpu and alloc where a version has them, or else wall';
 
-CREATE FUNCTION _profilex.compare_release(service text, release record, event text, event_count int)
+CREATE FUNCTION _profilex.compare_release(service text, release record, event text, divisor int)
 	RETURNS void
 	LANGUAGE plpgsql VOLATILE CALLED ON NULL INPUT PARALLEL UNSAFE
 	SET search_path = pg_catalog, pg_temp SET jit = off
@@ -119,7 +119,7 @@ BEGIN
 					array_agg(p.instance)
 				FROM parts p) every (profiles, sides, times, instances),
 				_profilex.compare_parts(every.profiles, every.sides, every.times, every.instances,
-					event, event_count) f),
+					event, divisor) f),
 		found AS (
 			INSERT INTO profilex.findings (service, tenant, label, base, target, event,
 				code_signature, base_share, share, base_cost, cost, q_value, unit, during, place)
@@ -194,7 +194,11 @@ BEGIN
 		DELETE FROM profilex.comparisons c
 		WHERE c.service = service COLLATE "C" AND (c.tenant, c.label, c.base, c.target, lower(c.during))
 			= (release.tenant, release.label, release.base, release.target, release.known_at);
-		PERFORM _profilex.compare_release(service, release, event, cardinality(events))
+
+		-- Events share the false alarms.  Only a canary comes near that limit, so elsewhere cpu keeps its own.
+		PERFORM _profilex.compare_release(service, release, event,
+			CASE WHEN event = 'cpu' AND release.base_during <> release.during THEN 1
+				ELSE cardinality(events) END)
 		FROM _profilex.events_to_compare(
 				service, release.tenant, release.label, release.target, release.during) events,
 			unnest(events) event;

@@ -130,6 +130,9 @@ COMMENT ON FUNCTION _profilex.successions IS
  * The target is looked at for a day from its release, or until its next, and the base for the day
  * before.  A base that runs on beside the target is looked at in the same time instead, when it has
  * the same traffic.
+ *
+ * A base that ran for less than most of a day cannot tell what the time of day does.  Then only the
+ * hours around the release are alike, and more data would bring false findings.
  */
 CREATE FUNCTION _profilex.choose_sides(
 	of_base _profilex.sighting[], of_target _profilex.sighting[], released_at timestamptz,
@@ -139,12 +142,14 @@ CREATE FUNCTION _profilex.choose_sides(
 AS $$
 DECLARE
 	fewest constant int := 100; -- recordings, however long they take
+	fewest_times constant int := 6; -- for when only hourly rollups are left
 	base_until timestamptz;
+	base_hours int;
 BEGIN
 	SELECT tstzrange(released_at, max(s.until), '[]'), sum(s.recordings) INTO during, recordings
-	FROM (SELECT s.*, sum(s.recordings) OVER (ORDER BY s.at) AS so_far FROM unnest(of_target) s
-		WHERE s.at >= released_at AND s.at < choose_sides.until) s
-	WHERE s.at < released_at + span OR s.so_far <= fewest;
+	FROM (SELECT s.*, sum(s.recordings) OVER w AS so_far, rank() OVER w AS place FROM unnest(of_target) s
+		WHERE s.at >= released_at AND s.at < choose_sides.until WINDOW w AS (ORDER BY s.at)) s
+	WHERE s.at < released_at + span OR s.so_far <= fewest OR s.place <= fewest_times;
 
 	SELECT during, sum(s.recordings), max(s.until) INTO base_during, base_recordings, base_until
 	FROM unnest(of_base) s WHERE s.at <@ during;
@@ -153,17 +158,22 @@ BEGIN
 	THEN
 		RETURN;
 	END IF;
-	SELECT tstzrange(min(s.at), max(s.until), '[]'), sum(s.recordings)
-	INTO base_during, base_recordings
-	FROM (SELECT s.*, sum(s.recordings) OVER (ORDER BY s.at DESC) AS so_far,
+	SELECT tstzrange(min(s.at), max(s.until), '[]'), sum(s.recordings),
+		count(DISTINCT _profilex.bucket_start('hour', s.at))
+	INTO base_during, base_recordings, base_hours
+	FROM (SELECT s.*, sum(s.recordings) OVER w AS so_far, rank() OVER w AS place,
 			max(s.until) OVER () AS last
-		FROM unnest(of_base) s WHERE s.at < released_at) s
-	WHERE s.until > s.last - span OR s.so_far <= fewest;
+		FROM unnest(of_base) s WHERE s.at < released_at WINDOW w AS (ORDER BY s.at DESC)) s
+	WHERE s.until > s.last - span OR s.so_far <= fewest OR s.place <= fewest_times;
+	IF span = '24 hours' AND base_hours < 18 AND greatest(base_recordings, recordings) > fewest THEN
+		SELECT * INTO base_during, during, base_recordings, recordings
+		FROM _profilex.choose_sides(of_base, of_target, released_at, until, '2 hours');
+	END IF;
 END
 $$;
 COMMENT ON FUNCTION _profilex.choose_sides IS 'the times in which to look at a base and a target';
 
--- One that had too little data in a day is given a month.
+-- One that had too little data, and has outgrown its first looks, is given a month.
 CREATE FUNCTION _profilex.list_releases(service text)
 	RETURNS TABLE (tenant text, label text, base text, target text, base_during tstzrange,
 		during tstzrange, base_recordings bigint, recordings bigint, until timestamptz)
@@ -190,7 +200,9 @@ BEGIN
 				CASE WHEN EXISTS (SELECT FROM profilex.comparisons c
 					WHERE c.service = service COLLATE "C" AND c.outcome = 'too little data'
 						AND (c.tenant, c.label, c.base, c.target) = (p.tenant, p.label, p.base, p.target)
-						AND lower(c.during) <@ _profilex.hour_of(p.released_at))
+						AND lower(c.during) <@ _profilex.hour_of(p.released_at)
+						AND c.recordings > 50
+						AND EXISTS (SELECT FROM unnest(t.sightings) s WHERE s.at >= p.released_at + '2 hours'))
 				THEN interval '720 hours' ELSE interval '24 hours' END) sides;
 END
 $$;

@@ -69,7 +69,7 @@ put_finding(px_rows *rows, const px_finding *finding, px_text unit)
 	px_row_end(rows);
 }
 
-/* Of profiles, whether each is the target's, their times and instances, and the events. */
+/* Of profiles, whether each is the target's, their times and instances, the event and a divisor. */
 PX_FUNCTION(profilex_compare_parts)
 {
 	px_rows *rows = px_rows_begin(fcinfo);

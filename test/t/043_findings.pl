@@ -105,6 +105,12 @@ subtest 'the right side' => sub {
 		CALL run('rolling', '3', 11, 13, 2)});
 	is(verdicts('rolling'), '1>2 regression f1, 2>3 pass', 'a rolling release');
 
+	sql(q{CALL run('short', '1', 0, 4, pods => 10); CALL run('short', '2', 4, 8, pods => 10);
+		CALL run('long', '1', 0, 18, pods => 1); CALL run('long', '2', 18, 36, pods => 1); CALL maintain()});
+	is( sql(q{SELECT service, date_trunc('hour', lower(base_during))::time, date_trunc('hour', upper(during))::time
+			FROM comparisons WHERE service IN ('short', 'long') ORDER BY 1}),
+		"long|00:00:00|11:00:00\nshort|01:00:00|06:00:00", 'without a day of the base, only the hours around');
+
 	sql(q{CALL run('late', '3', 52, 54, 2); CALL maintain(); CALL run('late', '1', 0, 2)});
 	is(verdicts('late'), '1>3 regression f1', 'past days');
 	sql(q{CALL run('late', '2', 26, 28, 2)});
@@ -118,6 +124,16 @@ subtest 'the right side' => sub {
 				'{tenant="x", zone!="eu"}', '{tenant="x", "service.version"="b"}']) s
 			LEFT JOIN select_findings(s) f ON true GROUP BY s ORDER BY count(f) DESC}),
 		"1\n0\n0\n0", 'a selector must cover both sides');
+};
+
+subtest 'two events' => sub {
+	sql(q{CALL run('one', '1', 0, 2); CALL run('one', '2', 2, 4, 2);
+		SELECT ingest(convert_to(to_collapsed(profile), 'UTF8'), 'two', instance, labels, started_at, event => event)
+		FROM profiles, unnest('{cpu,alloc}'::text[]) event WHERE service = 'one';
+		CALL maintain()});
+	is( sql(q{SELECT two.event, round((two.q_value / one.q_value)::numeric, 1) FROM findings one, findings two
+			WHERE one.service = 'one' AND two.service = 'two' ORDER BY 1}),
+		"alloc|2.0\ncpu|1.0", 'cpu is judged as it is alone');
 };
 
 subtest 'looking again' => sub {

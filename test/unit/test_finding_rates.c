@@ -48,8 +48,9 @@ typedef struct release
 	int function;
 	double factor;
 	move move;
-	bool has_two_events; /* the other is not simulated, but has its part of the false alarms */
-	bool is_canary;		 /* one pod has it, and the others go on */
+	bool is_second_event; /* alloc beside cpu: it has other noise, and half the false alarms */
+	bool is_watched_long; /* for a day, as when two hours were too little */
+	bool is_canary;		  /* one pod has it, and the others go on */
 	bool is_nightly; /* the light one costs five times as much in the target's hours of each day */
 } release;
 
@@ -211,9 +212,9 @@ run_steps(fleet *world, int first, int end)
 static void
 run_release(outcome *sum, release plan, uint64_t seed)
 {
-	static const int looks[] = {3, 4, 6, 9, TARGET_STEPS};
+	static const int looks[] = {3, 4, 6, 9, TARGET_STEPS, 21, 32, 48, 72, 108, 144};
 	test_host *test = test_host_create();
-	fleet world = {test, {&test->host}, {seed}, plan};
+	fleet world = {test, {&test->host}, {plan.is_second_event ? ~seed : seed}, plan};
 	bool is_named = false, is_blamed = false;
 	px_findings found = {0};
 
@@ -221,9 +222,11 @@ run_release(outcome *sum, release plan, uint64_t seed)
 	run_steps(&world, -plan.base_hours * STEPS_PER_HOUR, 0);
 	for (size_t look = 0; look < px_lengthof(looks); look++)
 	{
+		if (looks[look] > TARGET_STEPS && !plan.is_watched_long)
+			break;
 		run_steps(&world, look > 0 ? looks[look - 1] : 0, looks[look]);
 		found = px_compare_release(&world.arena, world.parts, world.count, PX_TEXT("cpu"),
-								   1 + plan.has_two_events);
+								   1 + plan.is_second_event);
 		is_named = false;
 		for (const px_finding *row = found.rows; row < found.rows + found.count; row++)
 		{
@@ -283,13 +286,22 @@ two_percent_to_three_is_found(void **state)
 }
 
 static void
-two_events_share_the_false_alarms(void **state)
+a_second_event_keeps_within_the_false_alarms(void **state)
 {
-	release plan = {2, LIGHT, 1.5};
-	int alone = run_releases(plan, 40).named;
+	release first = {2, LIGHT, 1};
+	release second = {2, LIGHT, 1, .is_second_event = true};
 
-	plan.has_two_events = true;
-	assert_in_range(run_releases(plan, 40).named, 80, alone - 1);
+	assert_at_most(run_releases(first, 50).blamed + run_releases(second, 50).blamed, 5);
+	second.factor = 1.5;
+	assert_at_least(run_releases(second, 20).named, 75);
+}
+
+static void
+a_long_target_allows_for_the_time_of_day(void **state)
+{
+	outcome slower = run_releases((release){2, LIGHT, 1.5, .is_watched_long = true}, 20);
+
+	assert_at_least(slower.named, 90);
 }
 
 static void
@@ -326,7 +338,8 @@ main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(an_unchanged_release_passes),
 		cmocka_unit_test(two_percent_to_three_is_found),
-		cmocka_unit_test(two_events_share_the_false_alarms),
+		cmocka_unit_test(a_second_event_keeps_within_the_false_alarms),
+		cmocka_unit_test(a_long_target_allows_for_the_time_of_day),
 		cmocka_unit_test(a_speed_up_blames_no_other),
 		cmocka_unit_test(a_nightly_job_is_no_finding),
 		cmocka_unit_test(a_canary_is_judged_by_the_spread_of_the_others),

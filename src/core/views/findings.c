@@ -1,10 +1,9 @@
 /*
  * Only a function's own cost is tested, so its callers are never named for it.
  *
- * The rate of false alarms is divided among a release's events, among the functions by their
- * shares, up to MAX_CLAIM, and among the looks that a comparison gets.  Those share most of their
- * data and all their instances, so a fixed factor covers any number; test_finding_rates.c measures
- * that.
+ * The rate of false alarms is divided among the functions by their shares, up to MAX_CLAIM, and
+ * among the looks that a comparison gets.  Those share most of their data and all their instances,
+ * so a fixed factor stands for their number; test_finding_rates.c measures that.
  */
 #include "core/views/findings.h"
 
@@ -105,7 +104,7 @@ measure_functions(search *hunt)
 }
 
 static void
-test_functions(const search *hunt, int event_count)
+test_functions(const search *hunt, int divisor)
 {
 	function *end = hunt->functions + hunt->count;
 	double claims = 0;
@@ -114,7 +113,7 @@ test_functions(const search *hunt, int event_count)
 		claims += fmin(pooled_share(one), MAX_CLAIM);
 	for (function *one = hunt->functions; one < end; one++)
 		one->q_value = px_student_tail(one->own.least_ratio / one->own.error, one->own.freedom) *
-					   event_count * LOOKS_IN_EFFECT * claims / fmin(pooled_share(one), MAX_CLAIM);
+					   divisor * LOOKS_IN_EFFECT * claims / fmin(pooled_share(one), MAX_CLAIM);
 }
 
 static bool
@@ -234,7 +233,7 @@ describe(const search *hunt, const function *risen)
 
 px_findings
 px_compare_release(px_arena *arena, const px_part *parts, uint32_t count, px_text event,
-				   int event_count)
+				   int divisor)
 {
 	search hunt = {arena, px_observe(arena, parts, count, event)};
 	px_findings found = {0};
@@ -242,7 +241,7 @@ px_compare_release(px_arena *arena, const px_part *parts, uint32_t count, px_tex
 	if (hunt.seen == NULL)
 		return found;
 	measure_functions(&hunt);
-	test_functions(&hunt, event_count);
+	test_functions(&hunt, divisor);
 	acquit_moves(&hunt);
 	found = (px_findings){px_alloc(arena, hunt.count, sizeof(px_finding)), 0, has_power(&hunt),
 						  hunt.seen->unit};

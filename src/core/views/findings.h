@@ -21,10 +21,10 @@ typedef struct px_findings
 } px_findings;
 
 /*
- * See px_observe for the parts.  The rate of false alarms is the release's, though this is asked
- * again as data arrive, and for each of "event_count" events.
+ * See px_observe for the parts.  The rate of false alarms allows for asking again as data arrive.
+ * "divisor" lowers it, for an event that shares it with others.
  */
 extern px_findings px_compare_release(px_arena *arena, const px_part *parts, uint32_t count,
-									  px_text event, int event_count);
+									  px_text event, int divisor);
 
 #endif

@@ -28,8 +28,10 @@
 #define PRIOR_WEIGHT 0.1
 #define FITTING_ROUNDS 6
 
-/* The time of day counts once the base has this many of its hours. */
+/* The time of day counts once a side has this many of its hours.  choose_sides in SQL has the
+ * first. */
 #define HOURS_OF_A_DAY 18
+#define HOURS_OF_A_LONG_TARGET 10
 
 /* What instances are taken to differ by, and how many observations that belief is worth. */
 #define USUAL_INSTANCE_DEVIATION 0.05
@@ -304,7 +306,8 @@ px_shift
 px_measure_shift(const px_observations *seen, uint32_t signature, px_cost_part part)
 {
 	bool has_day = __builtin_popcount(seen->totals[PX_BASE].hours) >= HOURS_OF_A_DAY;
-	model fit = {seen, signature, part, .covariate_count = has_day ? COVARIATES : 1,
+	bool is_long = __builtin_popcount(seen->totals[PX_TARGET].hours) >= HOURS_OF_A_LONG_TARGET;
+	model fit = {seen, signature, part, .covariate_count = has_day || is_long ? COVARIATES : 1,
 				 .priors = {0, DAILY_SWING, DAILY_SWING}};
 	const side_fit *base = &fit.sides[PX_BASE];
 	const side_fit *target = &fit.sides[PX_TARGET];
