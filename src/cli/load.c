@@ -1,92 +1,16 @@
 /* Parsing files on the server, and merging them in batches. */
 #include "cli/load.h"
 
-#include <arpa/inet.h>
-
 #include "cli/chunks.h"
+#include "cli/profile_batch.h"
 #include "cli/progress.h"
 #include "cli/server.h"
-
-#define BYTEAOID 17
 
 /* Profiles are merged whenever this much has gathered, so that any number of files will do. */
 #define BATCH_SIZE (32 * 1024 * 1024)
 
 /* Two arrays go in one message, which has to stay under 1 GiB. */
 #define MAX_ARRAY_SIZE 500000000
-
-/* Profiles that wait to be sent, as a bytea[] in the server's binary form. */
-typedef struct batch
-{
-	px_buffer array;
-	uint32_t count;
-} batch;
-
-typedef struct array_header
-{
-	uint32_t dimension_count;
-	uint32_t has_nulls;
-	uint32_t element_type;
-	uint32_t count;
-	uint32_t lower_bound;
-} array_header;
-
-static void
-start_batch(batch *waiting)
-{
-	waiting->count = 0;
-	waiting->array.size = 0;
-	px_put(&waiting->array, &(array_header){0}, sizeof(array_header));
-}
-
-/* Frees the profile. */
-static void
-add_to_batch(batch *waiting, px_bytes profile)
-{
-	uint32_t size = htonl(profile.size);
-
-	waiting->count++;
-	px_put(&waiting->array, &size, sizeof(size));
-	px_put(&waiting->array, profile.data, profile.size);
-	px_free(&px_program_arena, (void *) profile.data);
-}
-
-/* It lasts until the next profile is added. */
-static px_bytes
-array_of(batch *waiting)
-{
-	array_header header = {htonl(1), 0, htonl(BYTEAOID), htonl(waiting->count), htonl(1)};
-
-	memcpy(waiting->array.data, &header, sizeof(header));
-	return px_buffer_bytes(&waiting->array);
-}
-
-px_bytes
-px_merge_profiles(px_bytes array)
-{
-	return px_fetch_bytes(&(px_query){
-		"SELECT profilex.merge(profilex.profile(p)) FROM pg_catalog.unnest($1::bytea[]) p",
-		{{.bytes = array}},
-	});
-}
-
-const char *
-px_kinds_read_twice(px_bytes array)
-{
-	const PGresult *rows = px_fetch_rows(&(px_query){
-		"SELECT s.choice AS kind"
-		" FROM pg_catalog.unnest($1::bytea[]::profilex.profile[]) p,"
-		" pg_catalog.unnest('{alloc,lock,wait}'::text[]) k, profilex.selection(p, k, 'samples') s"
-		" WHERE s.nature OPERATOR(pg_catalog.=) 'running total'"
-		" GROUP BY 1 HAVING pg_catalog.count(*) OPERATOR(pg_catalog.>) 1",
-		{{.bytes = array}},
-	});
-	const char *kinds = NULL;
-
-	for (int row = 0; row < PQntuples(rows); row++)
-		kinds = px_format("%s%s ", kinds ? kinds : " ", px_get_text(rows, row, "kind"));
-	return kinds;
-}
 
 bool
 px_is_increase(const px_loaded *loaded, const char *kind)
@@ -168,13 +92,13 @@ parse_input(const px_arguments *arguments, const px_source *source, const px_inp
 }
 
 static void
-add_file(batch *waiting, const px_arguments *arguments, const px_source *source,
+add_file(px_profile_batch *waiting, const px_arguments *arguments, const px_source *source,
 		 const px_input *input, px_chunk_tally *tally)
 {
 	px_bytes profile = parse_input(arguments, source, input, tally);
 
 	if (profile.data)
-		add_to_batch(waiting, profile);
+		px_batch_add(waiting, profile);
 	if (waiting->array.size > MAX_ARRAY_SIZE)
 		px_die(PX_EXIT_FAILED, input->name,
 			   "the profiles so far are more than the 500 MB that can be sent at once", NULL);
@@ -186,13 +110,13 @@ load_files(const px_arguments *arguments, const px_source *source)
 	px_inputs inputs = source->files;
 	bool is_sum = px_option_is(arguments, PX_OPTION_MEASURE, "sum");
 	px_loaded loaded = {.name = source->name};
-	batch waiting = {{&px_program_arena}};
+	px_profile_batch waiting = {{&px_program_arena}};
 	px_chunk_tally tally = {0};
 	px_progress progress;
 
 	if (inputs.count <= 1)
 		return (px_loaded){parse_input(arguments, source, &inputs.items[0], NULL), loaded.name};
-	start_batch(&waiting);
+	px_batch_start(&waiting);
 	progress = px_progress_start(inputs);
 	for (size_t i = 0; i < inputs.count; i++)
 	{
@@ -203,21 +127,21 @@ load_files(const px_arguments *arguments, const px_source *source)
 		is_due = i + 1 == inputs.count ||
 				 (waiting.count > 1 && waiting.array.size > BATCH_SIZE && !loaded.increased_kinds);
 		if (is_due && !is_sum)
-			loaded.increased_kinds = px_kinds_read_twice(array_of(&waiting));
+			loaded.increased_kinds = px_kinds_read_twice(px_batch_array(&waiting));
 
 		/* Readings are sorted by time, so they must all be sent together. */
 		if (is_due && !loaded.increased_kinds)
 		{
-			loaded.profile = px_merge_profiles(array_of(&waiting));
-			start_batch(&waiting);
+			loaded.profile = px_merge_profiles(px_batch_array(&waiting));
+			px_batch_start(&waiting);
 			if (i + 1 < inputs.count)
-				add_to_batch(&waiting, loaded.profile);
+				px_batch_add(&waiting, loaded.profile);
 		}
 	}
 	if (loaded.increased_kinds)
 		loaded.profile = px_fetch_bytes(&(px_query){
 			"SELECT profilex.increase(profilex.profile(p)) FROM pg_catalog.unnest($1::bytea[]) p",
-			{{.bytes = array_of(&waiting)}},
+			{{.bytes = px_batch_array(&waiting)}},
 		});
 	return loaded;
 }
@@ -282,14 +206,14 @@ px_load_less_base(const px_arguments *arguments, const px_source *source)
 px_bytes
 px_load_profiles(const px_arguments *arguments, px_inputs inputs)
 {
-	batch all = {{&px_program_arena}};
+	px_profile_batch all = {{&px_program_arena}};
 	px_progress progress = px_progress_start(inputs);
 
-	start_batch(&all);
+	px_batch_start(&all);
 	for (size_t i = 0; i < inputs.count; i++)
 	{
 		add_file(&all, arguments, &(px_source){0}, &inputs.items[i], NULL);
 		px_progress_advance(&progress, &inputs.items[i]);
 	}
-	return array_of(&all);
+	return px_batch_array(&all);
 }

@@ -30,12 +30,8 @@ extern bool px_is_increase(const px_loaded *loaded, const char *kind);
 /* For the hint when a range of the store is empty. */
 #define PX_START_HINT "A recording counts at the time when it started, not when it was stored."
 
-/* The files one by one, as a bytea[] of profiles; and the merge of such an array. */
+/* The files one by one, as a bytea[] of profiles. */
 extern px_bytes px_load_profiles(const px_arguments *arguments, px_inputs inputs);
-extern px_bytes px_merge_profiles(px_bytes array);
-
-/* The kinds, as in " alloc lock ", that are running totals in several of the array; or NULL. */
-extern const char *px_kinds_read_twice(px_bytes array);
 
 /* The arguments of profilex.parse and profilex.ingest for PX_TAKES_TEXT_OPTIONS: $2 to $5. */
 #define PX_TEXT_ARGUMENTS \

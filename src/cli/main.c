@@ -1,4 +1,5 @@
 /* profilex: analyses and stores recordings through a PostgreSQL server. */
+#include "cli/command_line.h"
 #include "cli/commands/commands.h"
 
 static const px_command *const commands[] = {

@@ -58,6 +58,8 @@ typedef enum px_option
 #define PX_NO_SIDE PX_OPTION_COUNT
 
 #define PX_TAKES(name) (UINT64_C(1) << PX_OPTION_##name)
+#define PX_TAKES_GENERAL_OPTIONS (PX_TAKES(HELP) | PX_TAKES(VERSION))
+#define PX_TAKES_CONNECTION_OPTIONS (~(PX_TAKES(DBNAME) - 1))
 #define PX_TAKES_TABLE_OPTIONS (PX_TAKES(JSON) | PX_TAKES(CSV) | PX_TAKES(OUTPUT))
 #define PX_TAKES_TEXT_OPTIONS \
 	(PX_TAKES(COUNTS) | PX_TAKES(UNIT) | PX_TAKES(PERIOD) | PX_TAKES(DURATION))
@@ -68,6 +70,16 @@ typedef enum px_option
 #define PX_TAKES_ANALYSIS_OPTIONS \
 	(PX_TAKES_TEXT_OPTIONS | PX_TAKES_SAMPLE_OPTIONS | PX_TAKES(SELECT) | PX_TAKES_BASE_OPTIONS | \
 	 PX_TAKES(EVENT) | PX_TAKES(MEASURE) | PX_TAKES(FOCUS) | PX_TAKES(IGNORE))
+
+typedef struct px_option_spec
+{
+	char letter; /* or 0 */
+	const char *name;
+	const char *value; /* its name in --help; NULL for a flag */
+	const char *help;
+} px_option_spec;
+
+extern const px_option_spec px_option_specs[PX_OPTION_COUNT];
 
 typedef struct px_command px_command;
 
@@ -94,8 +106,12 @@ struct px_command
 	px_exit_status (*run)(const px_arguments *arguments);
 };
 
-/* "commands" ends with NULL.  Answers --help and --version itself, and then does not return. */
-extern px_arguments px_parse_arguments(int argc, char **argv, const px_command *const *commands);
+/* "set" is made of PX_TAKES. */
+PX_INLINE bool
+px_is_among(px_option option, uint64_t set)
+{
+	return set >> option & 1;
+}
 
 extern PX_NORETURN void px_fail_usage(const px_arguments *arguments, const char *message);
 extern void px_require_option(const px_arguments *arguments, px_option option);

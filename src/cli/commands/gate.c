@@ -3,6 +3,7 @@
 #include "cli/commands/commands.h"
 #include "cli/escape.h"
 #include "cli/load.h"
+#include "cli/profile_batch.h"
 #include "cli/results.h"
 
 /* The gate's own exit statuses, in place of px_exit_status. */
