@@ -9,7 +9,7 @@
  * @property {boolean} has_time
  */
 
-export const KINDS = new Map([
+const KINDS = new Map([
   ["cpu", "CPU"],
   ["wall", "Wall clock"],
   ["alloc", "Allocation"],

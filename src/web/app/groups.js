@@ -11,6 +11,7 @@ import { Picker } from "./picker.js";
 import { adding, equals, filterOf, selectorOf } from "./selectors.js";
 import { Series } from "./series.js";
 import { SPARK_BUCKETS } from "./sides.js";
+import { sparkline } from "./sparkline.js";
 import { seriesSql } from "./sql.js";
 import { HOUR, asInterval, stepOf } from "./time.js";
 
@@ -71,34 +72,6 @@ async function loadGroups(scene, by) {
   return { groups, step };
 }
 
-/** @param {string} tag @param {Record<string, string>} attributes @param {Element[]} children */
-function drawing(tag, attributes, ...children) {
-  const made = document.createElementNS("http://www.w3.org/2000/svg", tag);
-  for (const [name, value] of Object.entries(attributes)) made.setAttribute(name, value);
-  made.append(...children);
-  return made;
-}
-
-/** To its own scale, since it is there to show a change. @param {Series} series */
-function sparkline(series) {
-  const [from, until] = series.period;
-  const heights = series.heights();
-  const peak = Math.max(...heights.map(([, height]) => Math.abs(height))) || 1;
-  const x = (/** @type {number} */ time) =>
-    Math.min(Math.max((time - from) / (until - from), 0), 1) * 100;
-  const tops = heights.map(([start, height]) => ({
-    move: `M${x(start)},${21 - (20 * Math.abs(height)) / peak}H${x(start + series.step)}`,
-    start,
-  }));
-
-  return drawing(
-    "svg",
-    { class: "spark", viewBox: "0 0 100 22", preserveAspectRatio: "none", "aria-hidden": "true" },
-    drawing("path", { d: tops.map(({ move, start }) => `${move}V22H${x(start)}Z`).join("") }),
-    drawing("path", { d: tops.map(({ move }) => move).join("") }),
-  );
-}
-
 /** @param {Group} group @param {number} greatest Of those with its unit. */
 function figuresOf({ series, sums, amount }, greatest) {
   const bar = element("i", { class: "px-bar" });
@@ -113,6 +86,45 @@ function figuresOf({ series, sums, amount }, greatest) {
     element("td", { class: "number" }, total, bar),
     element("td", { class: "number extra" }, cores),
     element("td", { class: "number extra" }, series.perInstance(sums)),
+  ];
+}
+
+/**
+ * @param {Group} group @param {Group[]} listed
+ * @param {Partial<State>} chosen Where its link leads. @param {Picker<Group>} picker
+ */
+function groupRow(group, listed, chosen, picker) {
+  const { unit } = group.series;
+  const label = group.name ? visible(group.name) : "(none)";
+  const isOneOfSeveral = listed.some((other) => other !== group && other.name === group.name);
+  const opening = link(label, {
+    ...NO_COMPARISON,
+    ...chosen,
+    view: null,
+    unit: isOneOfSeveral ? unit : null,
+  });
+  const greatest = listed.find(({ series }) => series.unit === unit)?.amount ?? 0;
+
+  return element(
+    "tr",
+    {},
+    element("td", {}, picker.checkbox(group, label)),
+    element("td", {}, opening),
+    ...figuresOf(group, greatest),
+  );
+}
+
+/** @param {Group[]} groups @param {string} by */
+function headingsOf(groups, by) {
+  const isLevel = groups.some(({ series }) => series.isLevel);
+
+  return [
+    "",
+    by === SERVICE ? "Service" : by,
+    "Over time",
+    isLevel ? "Mean of an instance" : "Total",
+    groups.some(({ series }) => series.isCores) ? "Cores" : "",
+    isLevel ? "" : "Per instance",
   ];
 }
 
@@ -166,44 +178,15 @@ export async function groupsView(scene) {
   );
   const listed = groups.slice(0, MAX_GROUPS);
   const rows = listed.map((group) => {
-    const {
-      name,
-      series: { unit },
-    } = group;
-    const label = name ? visible(name) : "(none)";
     /** @type {Partial<State>} */
-    const chosen = by === SERVICE ? { service: name } : { select: filterOf(narrowed(group)) };
-    const isOneOfSeveral = listed.some((other) => other !== group && other.name === name);
-    const opening = link(label, {
-      ...NO_COMPARISON,
-      ...chosen,
-      view: null,
-      unit: isOneOfSeveral ? unit : null,
-    });
-    const greatest = listed.find(({ series }) => series.unit === unit)?.amount ?? 0;
-
-    return element(
-      "tr",
-      {},
-      element("td", {}, picker.checkbox(group, label)),
-      element("td", {}, opening),
-      ...figuresOf(group, greatest),
-    );
+    const chosen = by === SERVICE ? { service: group.name } : { select: filterOf(narrowed(group)) };
+    return groupRow(group, listed, chosen, picker);
   });
   const active = new Set(groups.map(({ name }) => name));
   const quiet =
     by === SERVICE && target.conditions.every(({ key }) => key === SERVICE)
       ? target.services.filter((name) => !active.has(name))
       : [];
-  const isLevel = groups.some(({ series }) => series.isLevel);
-  const headings = [
-    "",
-    by === SERVICE ? "Service" : by,
-    "Over time",
-    isLevel ? "Mean of an instance" : "Total",
-    groups.some(({ series }) => series.isCores) ? "Cores" : "",
-    isLevel ? "" : "Per instance",
-  ];
   const more = groups.length > listed.length ? `the dearest ${MAX_GROUPS} are shown` : "";
 
   return {
@@ -222,7 +205,7 @@ export async function groupsView(scene) {
     element: element(
       "div",
       { class: "list groups" },
-      table(headings, [...rows, ...quietRows(quiet, event)]),
+      table(headingsOf(groups, by), [...rows, ...quietRows(quiet, event)]),
     ),
     sql: [seriesSql("The groups", scene, { by, step, during: target.during })],
   };

@@ -66,3 +66,16 @@ export function save(blob, name) {
   element("a", { href, download: name }).click();
   setTimeout(() => URL.revokeObjectURL(href), 60_000);
 }
+
+/**
+ * How one of several things stands, in a list.
+ * @param {string} name @param {string} status @param {string} label @param {string | null} [detail]
+ */
+export function statusItem(name, status, label, detail) {
+  return element(
+    "li",
+    { "data-status": status },
+    element("b", {}, name),
+    element("span", {}, [label, detail].filter(Boolean).join(": ")),
+  );
+}

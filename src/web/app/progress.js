@@ -5,7 +5,7 @@ import { DOT } from "../flame/format.js";
 import { NO_EVENT, NO_SELECTION, go, readState, settle } from "./address.js";
 import { call } from "./api.js";
 import { offerEvents } from "./menus.js";
-import { fill } from "./parts.js";
+import { fill, statusItem } from "./parts.js";
 import { Refusal, explain } from "./problems.js";
 import { notice, show, showNotes, showPanels } from "./screen.js";
 import { SECOND } from "./time.js";
@@ -65,12 +65,7 @@ function showProgress(progress) {
     `${countFinished(progress)} of ${progress.length} finished` + timeLeft(progress);
   fill(instances, entries, () =>
     entries.map(({ instance, status, detail }) =>
-      element(
-        "li",
-        { "data-status": status },
-        element("b", {}, instance),
-        element("span", {}, [STATUSES[status], detail].filter(Boolean).join(": ")),
-      ),
+      statusItem(instance, status, STATUSES[status], detail),
     ),
   );
 }

@@ -1,9 +1,9 @@
 // Uploading files that are dropped on the page, or chosen in a dialog.  Each has its own outcome.
 
-import { element } from "../flame/dom.js";
 import { NO_EVENT, NO_SELECTION, go, readState } from "./address.js";
 import { call } from "./api.js";
 import { Dialog, find } from "./dialog.js";
+import { statusItem } from "./parts.js";
 import { explain } from "./problems.js";
 import { opening } from "./recordings.js";
 import { MINUTE, cover } from "./time.js";
@@ -45,12 +45,7 @@ const isDue = ({ status }) => status === "waiting" || status === "unsent";
 
 function showEntries() {
   const items = entries.map(({ file, status, detail }) =>
-    element(
-      "li",
-      { "data-status": status },
-      element("b", {}, file.name),
-      element("span", {}, [STATUSES[status], detail].filter(Boolean).join(": ")),
-    ),
+    statusItem(file.name, status, STATUSES[status], detail),
   );
 
   find("#upload-list", HTMLElement).replaceChildren(...items);
