@@ -1,5 +1,44 @@
 -- Refusing a question whose answer would lack what has expired.
 
+CREATE FUNCTION _profilex.check_sees_expiries(service text) RETURNS void
+	LANGUAGE plpgsql STABLE CALLED ON NULL INPUT PARALLEL SAFE SET search_path = pg_catalog, pg_temp
+AS $$
+BEGIN
+	IF NOT profilex.caller_services('reader') && ARRAY[coalesce(service, ''), '']
+		AND pg_relation_size('profilex.expired_ranges') > 0
+	THEN
+		RAISE EXCEPTION 'permission denied to see which recordings have expired'
+			USING ERRCODE = 'insufficient_privilege',
+				DETAIL = 'A permissive policy on profilex.profiles applies to this role, and '
+					'profilex.expired_ranges has none of that name.';
+	END IF;
+END
+$$;
+COMMENT ON FUNCTION _profilex.check_sees_expiries IS
+	'fails if anything has expired, and the caller has no grant for this service';
+
+CREATE FUNCTION _profilex.has_expired_match(
+	selector text, service text, during tstzrange, labels jsonb)
+	RETURNS boolean
+	LANGUAGE plpgsql STABLE CALLED ON NULL INPUT PARALLEL SAFE
+	SET search_path = pg_catalog, pg_temp SET plan_cache_mode = force_custom_plan
+AS $$
+#variable_conflict use_variable
+DECLARE
+	profile_id constant bigint := _profilex.pinned_id(selector);
+BEGIN
+	RETURN EXISTS (SELECT FROM profilex.rollups r
+		WHERE r.service = service COLLATE "C" AND r.has_expired
+			AND r.started_at BETWEEN _profilex.bucket_start('hour', lower(during))
+				AND _profilex.last_instant(during)
+			AND (labels IS NULL OR r.labels @> (labels - r.dropped_keys))
+			AND (profile_id IS NULL OR profile_id = ANY (r.profile_ids))
+			AND _profilex.may_match(selector, r.service, NULL, NULL, NULL, r.labels));
+END
+$$;
+COMMENT ON FUNCTION _profilex.has_expired_match IS
+	'whether, by the rollups, a recording that a question may select has expired in a range';
+
 -- "hours" is the part of "during" that rollups will answer, but for what find_unserved gives.
 CREATE FUNCTION _profilex.check_not_expired(
 	selector text, during tstzrange, labels jsonb DEFAULT NULL, hours tstzrange DEFAULT 'empty',
@@ -34,14 +73,7 @@ BEGIN
 
 	-- A policy that shows it further services does not show it what they have lost.
 	IF profilex.would_evade_policy('expired_ranges', 'permissive') THEN
-		IF NOT profilex.caller_services('reader') && ARRAY[coalesce(service, ''), '']
-			AND pg_relation_size('profilex.expired_ranges') > 0
-		THEN
-			RAISE EXCEPTION 'permission denied to see which recordings have expired'
-				USING ERRCODE = 'insufficient_privilege',
-					DETAIL = 'A permissive policy on profilex.profiles applies to this role, and '
-						'profilex.expired_ranges has none of that name.';
-		END IF;
+		PERFORM _profilex.check_sees_expiries(service);
 	END IF;
 
 	-- Only a wrong clock dates a recording before 2000.  Its loss is no gap in all time.
@@ -79,13 +111,8 @@ BEGIN
 				ELSE '{}' END)
 		LOOP
 			IF expired.has_rollups THEN
-				CONTINUE WHEN NOT EXISTS (SELECT FROM profilex.rollups r
-					WHERE r.service = expired.service AND r.has_expired
-						AND r.started_at BETWEEN _profilex.bucket_start('hour', lower(needed))
-							AND _profilex.last_instant(needed)
-						AND (labels IS NULL OR r.labels @> (labels - r.dropped_keys))
-						AND (profile_id IS NULL OR profile_id = ANY (r.profile_ids))
-						AND _profilex.may_match(selector, r.service, NULL, NULL, NULL, r.labels));
+				CONTINUE WHEN NOT _profilex.has_expired_match(
+					selector, expired.service, needed, labels);
 			END IF;
 			RAISE EXCEPTION 'the recordings that this needs have expired in %', place
 				USING ERRCODE = 'no_data_found',

@@ -111,14 +111,18 @@ CREATE FUNCTION _profilex.selector_of(service text, instance text DEFAULT NULL) 
 COMMENT ON FUNCTION _profilex.selector_of IS
 	'the selector of a service and an instance; NULL is any';
 
-CREATE FUNCTION _profilex.route_of(selector text) RETURNS text
+CREATE FUNCTION _profilex.recording_route(service text, profile_id bigint) RETURNS text
 	LANGUAGE sql STABLE CALLED ON NULL INPUT PARALLEL SAFE
-	RETURN CASE
-		WHEN _profilex.pinned_value(selector, 'service_name') IS NOT NULL
-			OR _profilex.pinned_id(selector) IS NULL
-			THEN _profilex.pinned_value(selector, 'service_name')
+	RETURN CASE WHEN service IS NOT NULL OR profile_id IS NULL THEN service
 		ELSE _profilex.refuse('feature_not_supported',
 			'a coordinator cannot find a recording by its id alone',
 			hint => 'Each shard numbers its own recordings. Give the service too.')::text
 	END;
+COMMENT ON FUNCTION _profilex.recording_route IS
+	'the service whose shard has a recording; NULL for all, if neither is named';
+
+CREATE FUNCTION _profilex.route_of(selector text) RETURNS text
+	LANGUAGE sql STABLE CALLED ON NULL INPUT PARALLEL SAFE
+	RETURN _profilex.recording_route(
+		_profilex.pinned_value(selector, 'service_name'), _profilex.pinned_id(selector));
 COMMENT ON FUNCTION _profilex.route_of IS 'the service whose shard a selector needs; NULL for all';

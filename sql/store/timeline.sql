@@ -76,14 +76,10 @@ AS $$
 #variable_conflict use_variable
 BEGIN
 	IF _profilex.must_route() THEN
-		IF service IS NULL AND profile_id IS NOT NULL THEN
-			RAISE EXCEPTION 'a coordinator cannot find a recording by its id alone'
-				USING ERRCODE = 'feature_not_supported',
-					HINT = 'Each shard numbers its own recordings. Give the service too.';
-		END IF;
 		SELECT min(s.first_start), max(s.last_start), max(s.recordings_from), max(s.rollups_from)
 		INTO first_start, last_start, recordings_from, rollups_from
-		FROM profilex_shards.service_span(service, service, profile_id) s;
+		FROM profilex_shards.service_span(
+			_profilex.recording_route(service, profile_id), service, profile_id) s;
 		RETURN;
 	END IF;
 	PERFORM _profilex.require_store();
