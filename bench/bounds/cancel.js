@@ -5,6 +5,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { recording } from "../lib/corpus.js";
 import { storeFleet, unpackFleet } from "../lib/fleet.js";
 import { compile, makeDump, OBJECTS } from "../lib/heap.js";
+import { backendPid } from "../lib/measure.js";
 import { perfScript } from "../lib/perf_script.js";
 import { atMost } from "../lib/report.js";
 import { store, withConnection } from "../lib/server.js";
@@ -46,7 +47,7 @@ async function timeOut(db, sql, afterMs) {
 
 /** @param {Client} db @param {string} sql @param {number} afterMs */
 async function cancel(db, sql, afterMs) {
-  const [{ pid }] = (await db.query("SELECT pg_backend_pid() AS pid")).rows;
+  const pid = await backendPid(db);
   return withConnection(async (other) => {
     const ended = ending(db, sql);
     await sleep(afterMs);

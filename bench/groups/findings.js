@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { eventually, withGateway } from "../../test/e2e/lib/gateway.js";
 import { storeFleet, unpackFleet } from "../lib/fleet.js";
-import { backendCpu, medians } from "../lib/measure.js";
+import { backendCpu, backendPid, medians } from "../lib/measure.js";
 import { atLeast, atMost, figure } from "../lib/report.js";
 
 /** @typedef {import("pg").Client} Client */
@@ -38,7 +38,7 @@ async function maintain(db, pid) {
 
 /** @param {Client} db */
 async function findFunction(db) {
-  const [{ pid }] = (await db.query("SELECT pg_backend_pid() AS pid")).rows;
+  const pid = await backendPid(db);
   await storeFleet(db, unpackFleet());
   await db.query(`
     SELECT profilex.create_store();

@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { recording } from "../lib/corpus.js";
 import { MERGED, storeFleet, unpackFleet } from "../lib/fleet.js";
-import { backendCpu, medians } from "../lib/measure.js";
+import { backendCpu, backendPid, medians } from "../lib/measure.js";
 import { atLeast, atMost, figure } from "../lib/report.js";
 import { checkEvents, store } from "../lib/server.js";
 
@@ -18,7 +18,7 @@ const EMPTY_STORE = "SELECT profilex.create_store(); TRUNCATE profilex.profiles,
 
 /** Milliseconds of the backend's CPU. @param {Client} db @param {string[]} statements */
 async function cpuTime(db, statements) {
-  const [{ pid }] = (await db.query("SELECT pg_backend_pid() AS pid")).rows;
+  const pid = await backendPid(db);
   const start = backendCpu(pid);
 
   for (const statement of statements) await db.query(statement);

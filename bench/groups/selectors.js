@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { storeFleet, unpackFleet } from "../lib/fleet.js";
-import { backendCpu, medians, timeQuery } from "../lib/measure.js";
+import { backendCpu, backendPid, medians, timeQuery } from "../lib/measure.js";
 import { atMost, figure } from "../lib/report.js";
 
 /** @typedef {import("pg").Client} Client */
@@ -60,7 +60,7 @@ async function podsAsLabel(db) {
 
 /** @param {Client} db */
 async function menus(db) {
-  const [{ pid }] = (await db.query("SELECT pg_backend_pid() AS pid")).rows;
+  const pid = await backendPid(db);
 
   /**
    * The two sizes cannot take turns, so this is the backend's CPU for a call.

@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { recording } from "../lib/corpus.js";
 import { storeFleet, unpackFleet } from "../lib/fleet.js";
-import { backendCpu, medians } from "../lib/measure.js";
+import { backendCpu, backendPid, medians } from "../lib/measure.js";
 import { figure } from "../lib/report.js";
 import { checkEvents, store, withConnection } from "../lib/server.js";
 
@@ -66,8 +66,6 @@ async function coordinator(db) {
     const [{ pid: shard }] = (await db.query(
       `SELECT pid FROM pg_stat_activity WHERE application_name = 'profilex coordinator'
        ORDER BY backend_start DESC`)).rows;
-    const pidOf = async (/** @type {Client} */ client) =>
-      (await client.query("SELECT pg_backend_pid() AS pid")).rows[0].pid;
 
     /** The CPU time of one backend for uploads. @param {Client} client @param {number} pid */
     const trial = (client, pid) => async () => {
@@ -84,8 +82,8 @@ async function coordinator(db) {
       return ms;
     };
     const ms = await medians({
-      single: trial(db, await pidOf(db)),
-      coordinator: trial(front, await pidOf(front)),
+      single: trial(db, await backendPid(db)),
+      coordinator: trial(front, await backendPid(front)),
       shard: trial(front, shard),
     }, 3);
     figure("CPU of an ingest on a single server", ms.single / UPLOADS, "ms");

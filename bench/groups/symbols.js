@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import fs from "node:fs";
 import { field, message } from "../../test/e2e/lib/protobuf.js";
-import { backendCpu, medians, timeCommand } from "../lib/measure.js";
+import { backendCpu, backendPid, medians, timeCommand } from "../lib/measure.js";
 import { atMost, figure } from "../lib/report.js";
 
 /** @typedef {{buildId: string, debugFile: string, functions: number[][]}} Library */
@@ -74,7 +74,7 @@ async function symbols(db) {
   await db.query("CALL profilex.maintain()");
   await db.query("VACUUM ANALYZE");
 
-  const [{ pid }] = (await db.query("SELECT pg_backend_pid() AS pid")).rows;
+  const pid = await backendPid(db);
 
   // All samples pass through the same six addresses, and so through a name if there are any.
   const range = "'[2024-01-01 12:00Z, 2024-01-02 12:00Z)'";

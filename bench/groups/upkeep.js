@@ -1,7 +1,7 @@
 // How rolling up, deleting and expiring grow with the sets of labels of a service.
 
 import assert from "node:assert/strict";
-import { backendCpu } from "../lib/measure.js";
+import { backendCpu, backendPid } from "../lib/measure.js";
 import { atMost, figure } from "../lib/report.js";
 
 const [HOURS, PER_HOUR, ROUNDS] = [6, 3, 3];
@@ -14,7 +14,7 @@ const TOTAL = "profilex.weight(profilex.service_profile('pods', '[2024-01-01 00:
  */
 async function lifeOfRecordings(db, pods) {
   const recordings = pods * HOURS * PER_HOUR;
-  const [{ pid }] = (await db.query("SELECT pg_backend_pid() AS pid")).rows;
+  const pid = await backendPid(db);
   /** @param {string} statement @param {string} question @param {number} answer */
   const time = async (statement, question, answer) => {
     const start = backendCpu(pid);

@@ -71,6 +71,11 @@ export function timeCommand(command, check) {
   };
 }
 
+/** @param {import("pg").Client} db @returns {Promise<number>} */
+export async function backendPid(db) {
+  return (await db.query("SELECT pg_backend_pid() AS pid")).rows[0].pid;
+}
+
 /** The milliseconds of CPU that a backend has used. @param {number} pid */
 export function backendCpu(pid) {
   return parseInt(fs.readFileSync(`/proc/${pid}/schedstat`, "utf8")) / 1e6;

@@ -5,7 +5,7 @@ use warnings FATAL => 'all';
 use JSON::PP qw(decode_json);
 use IO::Uncompress::Gunzip qw(gunzip);
 use PostgreSQL::Test::Utils;
-use ProfilexProgram qw(use_node outcome_of profilex output_of rows_of fails on_terminal write_file);
+use ProfilexProgram qw(use_node outcome_of profilex output_of caption_of rows_of fails on_terminal write_file);
 use ProfilexTest qw(start_node fixture profile_of);
 use Test::More;
 
@@ -141,13 +141,6 @@ base self      self     change  base total     total     change  name
 
 3 of 4 rows; --limit 0 shows all.
 END
-
-sub caption_of
-{
-	my @arguments = @_;
-
-	return output_of('top', @arguments) =~ s/\n.*//sr;
-}
 
 is(caption_of(@heap, $before, $after), 'inuse_space: 300.0 MB, the mean of 2 recordings', 'and is a mean');
 is(caption_of(@heap, qw(-m sum), $before, $after), 'inuse_space: 600.0 MB in 2 recordings', 'or a sum');

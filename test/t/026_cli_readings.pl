@@ -3,7 +3,7 @@ use strict;
 use warnings FATAL => 'all';
 
 use PostgreSQL::Test::Utils;
-use ProfilexProgram qw(use_node profilex output_of rows_of fails write_file);
+use ProfilexProgram qw(use_node profilex output_of caption_of rows_of fails write_file);
 use ProfilexTest qw(start_node fixture);
 use Test::More;
 
@@ -19,13 +19,6 @@ sub total_of
 	my @arguments = @_;
 
 	return rows_of('tree', @arguments)->[0]{total};
-}
-
-sub caption_of
-{
-	my @arguments = @_;
-
-	return output_of('top', @arguments) =~ s/\n.*//sr;
 }
 
 is(total_of(@{ $pulls{heap} }), 25_795_622, 'a heap is the mean');

@@ -14,7 +14,7 @@ use PostgreSQL::Test::Utils;
 use Test::More;
 
 our @EXPORT_OK =
-  qw(use_node outcome_of profilex output_of rows_of fails on_terminal write_file files_in);
+  qw(use_node outcome_of profilex output_of caption_of rows_of fails on_terminal write_file files_in);
 
 # Makes the node's database "postgres" the default, as the PG* variables do for a user.
 sub use_node
@@ -60,6 +60,13 @@ sub output_of
 	croak "profilex @arguments: status $result->{status}: $result->{err}"
 	  if $result->{status} ne '0' || $result->{err} ne '';
 	return $result->{out};
+}
+
+sub caption_of
+{
+	my @arguments = @_;
+
+	return output_of('top', @arguments) =~ s/\n.*//sr;
 }
 
 sub rows_of
