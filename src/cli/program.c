@@ -152,13 +152,6 @@ px_format(const char *format, ...)
 }
 
 const char *
-px_buffer_string(px_buffer *buffer)
-{
-	*px_buffer_room(buffer, 1) = '\0';
-	return (const char *) buffer->data;
-}
-
-const char *
 px_printable(const char *text)
 {
 	px_buffer printable = {&px_program_arena};

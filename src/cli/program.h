@@ -36,9 +36,6 @@ extern void px_at_end(void (*clean_up)(void));
 
 extern const char *px_format(const char *format, ...) PX_PRINTF(1, 2);
 
-/* Puts a NUL after the buffer's contents, and does not count it. */
-extern const char *px_buffer_string(px_buffer *buffer);
-
 /* A copy in which what a terminal would obey or garble is escaped. */
 extern const char *px_printable(const char *text);
 

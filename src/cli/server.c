@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "cli/password.h"
+#include "wire/parameters.h"
 
 #define DUPLICATE_OBJECT "42710"
 
@@ -187,21 +188,6 @@ px_connect(const px_arguments *arguments)
 	check_extension();
 }
 
-static int
-count_parameters(const char *sql)
-{
-	long count = 0;
-
-	while ((sql = strchr(sql, '$')) != NULL)
-	{
-		long number = strtol(++sql, NULL, 10);
-
-		if (number > count)
-			count = number;
-	}
-	return (int) count;
-}
-
 static px_exit_status
 status_of(const PGresult *result)
 {
@@ -246,8 +232,9 @@ run(const px_query *query, wire_format result_format, px_exit_status *status)
 		formats[i] = parameter->bytes.data ? AS_BINARY : AS_TEXT;
 	}
 	running_query = query;
-	result = PQexecParams(connection, query->sql, count_parameters(query->sql), NULL, values, sizes,
-						  formats, result_format);
+	result =
+		PQexecParams(connection, query->sql, px_count_parameters(query->sql, PX_MAX_PARAMETERS),
+					 NULL, values, sizes, formats, result_format);
 	running_query = NULL;
 	*status = status_of(result);
 	if (*status != PX_EXIT_OK && !query->is_optional)

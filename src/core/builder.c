@@ -78,10 +78,9 @@ px_builder_named_frame(px_builder *builder, px_text name, px_text module, px_fra
 }
 
 uint32_t
-px_builder_no_stack(px_builder *builder)
+px_builder_marker(px_builder *builder, px_text name)
 {
-	uint32_t frame =
-		px_builder_named_frame(builder, PX_NO_STACK_NAME, PX_EMPTY_TEXT, PX_FRAME_MARKER);
+	uint32_t frame = px_builder_named_frame(builder, name, PX_EMPTY_TEXT, PX_FRAME_MARKER);
 
 	return px_tree_child(&builder->tree, PX_ROOT, frame, 0);
 }

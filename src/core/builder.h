@@ -68,8 +68,8 @@ extern uint32_t px_builder_context(px_builder *builder, const px_context *contex
 /* Reads only the fields that identify a series. */
 extern uint32_t px_builder_series(px_builder *builder, const px_series *key);
 
-/* The node for samples that have no frames. */
-extern uint32_t px_builder_no_stack(px_builder *builder);
+/* The node, just under the root, of a marker that stands in for frames. */
+extern uint32_t px_builder_marker(px_builder *builder, px_text name);
 
 /* Adds to the totals of a stack, which must not be the root. */
 extern void px_builder_add_stack(px_builder *builder, uint32_t series, uint32_t node,
@@ -106,6 +106,13 @@ PX_INLINE uint32_t
 px_builder_frame(px_builder *builder, const px_frame *frame)
 {
 	return px_dict_add_record(&builder->frames, frame, sizeof(px_frame));
+}
+
+/* The node for samples that have no frames. */
+PX_INLINE uint32_t
+px_builder_no_stack(px_builder *builder)
+{
+	return px_builder_marker(builder, PX_NO_STACK_NAME);
 }
 
 #endif

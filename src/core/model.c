@@ -18,6 +18,14 @@ px_series_ns_per_weight(const px_series *series)
 	return unit_ns ? unit_ns : series->period_ns;
 }
 
+px_text
+px_series_unit_name(const px_series *series)
+{
+	if (px_event_counts_samples(series->event, series->unit))
+		return PX_TEXT("samples");
+	return px_event_is_perf_cycles(series->event) ? PX_TEXT("cycles") : series->unit;
+}
+
 static int
 compare_events(const px_series *a, const px_series *b)
 {

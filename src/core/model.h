@@ -138,6 +138,9 @@ extern bool px_series_splits_by_period(const px_series *series);
 /* The time that a weight of 1 stands for; 0 if it is unknown. */
 extern int64_t px_series_ns_per_weight(const px_series *series);
 
+/* What a user calls the unit of its weights as they are: "samples", "cycles", or as written. */
+extern px_text px_series_unit_name(const px_series *series);
+
 /* The stored order.  Series that differ only in period are neighbours in it. */
 extern int px_series_compare(const px_series *a, const px_series *b);
 

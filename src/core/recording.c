@@ -1,10 +1,10 @@
 /* The decisions that are made once for each recording, and that no later merge changes. */
 #include "core/recording.h"
 
+#include "core/base/times.h"
 #include "core/stored/summary_section.h"
 
 #define YEAR_1_US INT64_C(-62135596800000000)
-#define YEAR_10000_US INT64_C(253402300800000000)
 
 px_series
 px_describe_event(px_text event, px_text unit, int64_t period_ns, bool is_only_event)
@@ -32,6 +32,15 @@ px_is_unsampled_time(const px_series *series)
 {
 	return series->role == PX_FOR_KIND_ONLY && px_text_is(series->event, "EXECUTION_SAMPLE") &&
 		   px_text_is(series->unit, "nanoseconds");
+}
+
+void
+px_recording_set_duration(px_builder *builder, int64_t duration_us)
+{
+	px_check_ceiling(builder->arena->host, "duration in microseconds", duration_us,
+					 PX_MAX_TIME_US / 2);
+	builder->summary.started_us = 0;
+	builder->summary.ended_us = duration_us;
 }
 
 /* perf can count user code apart from the kernel, as "cycles:u" and "cycles/freq=99/k" do. */
@@ -164,7 +173,7 @@ px_recording_finish(px_builder *builder, int64_t duration_us)
 void
 px_recording_move(px_host *host, px_summary *summary, int64_t started_us)
 {
-	if (started_us < YEAR_1_US || started_us >= YEAR_10000_US)
+	if (started_us < YEAR_1_US || started_us >= PX_YEAR_10000_US)
 		px_fail(host, PX_BAD_ARGUMENT, "start of recording is out of range", NULL,
 				"A recording must start in the years 1 to 9999.");
 	if (summary->started_us == PX_NO_TIME)

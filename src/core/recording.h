@@ -23,6 +23,19 @@ extern uint32_t px_recording_series(px_builder *builder, px_text event, px_text 
  */
 extern bool px_is_unsampled_time(const px_series *series);
 
+/* Widens the recording's range so that it holds this time. */
+PX_INLINE void
+px_recording_cover(px_summary *summary, int64_t time_us)
+{
+	if (summary->started_us == PX_NO_TIME || time_us < summary->started_us)
+		summary->started_us = time_us;
+	if (time_us > summary->ended_us)
+		summary->ended_us = time_us;
+}
+
+/* For a recording that knows no time, and whose caller has said how long it took. */
+extern void px_recording_set_duration(px_builder *builder, int64_t duration_us);
+
 /* The names and kinds in which one recording has been counted. */
 typedef struct px_recording_count
 {

@@ -25,6 +25,13 @@ has_scope(px_text function)
 							   PX_TEXT("::"));
 }
 
+px_text
+px_library_name(px_text path)
+{
+	return px_utf8_cut(px_text_after_last(px_text_after_last(path, '/'), '\\'),
+					   PX_MAX_LIBRARY_NAME);
+}
+
 px_frame_type
 px_library_frame_type(px_text library, px_text function)
 {

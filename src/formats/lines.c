@@ -2,7 +2,6 @@
 #include "formats/lines.h"
 
 #include "core/base/buffer.h"
-#include "formats/utf16.h"
 
 #define MAX_QUOTED_BYTES 60
 
@@ -37,8 +36,7 @@ px_next_line(px_lines *lines, px_text *line)
 	*line = px_text_before(lines->rest, lines->separator);
 	lines->rest = px_text_from(lines->rest, line->size + (line->size < lines->rest.size));
 	lines->number++;
-	if (px_text_starts_with(*line, PX_BYTE_ORDER_MARK))
-		*line = px_text_from(*line, PX_BYTE_ORDER_MARK.size);
+	px_take_prefix(line, PX_BYTE_ORDER_MARK);
 	*line = px_trim_end(*line);
 	return true;
 }
@@ -78,6 +76,7 @@ px_quote(px_arena *arena, px_text text)
 	for (size_t i = 0; i < quoted.size; i++)
 		if (quoted.data[i] < ' ')
 			quoted.data[i] = ' ';
-	px_put_format(&quoted, "%s%c", text.size > MAX_QUOTED_BYTES ? "..." : "", '\0');
-	return (const char *) quoted.data;
+	if (text.size > MAX_QUOTED_BYTES)
+		px_put_text(&quoted, PX_TEXT("..."));
+	return px_buffer_string(&quoted);
 }

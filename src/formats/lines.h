@@ -14,28 +14,6 @@ typedef struct px_lines
 	size_t number; /* of the last line taken, from 1 */
 } px_lines;
 
-PX_INLINE bool
-px_is_space(char c)
-{
-	return c == ' ' || c == '\t' || c == '\r' || c == '\n';
-}
-
-PX_INLINE px_text
-px_trim_start(px_text text)
-{
-	while (text.size > 0 && px_is_space(text.data[0]))
-		text = px_text_from(text, 1);
-	return text;
-}
-
-PX_INLINE px_text
-px_trim_end(px_text text)
-{
-	while (text.size > 0 && px_is_space(text.data[text.size - 1]))
-		text.size--;
-	return text;
-}
-
 extern px_lines px_lines_of(px_text text);
 
 /* Those of the first PX_BYTES_TO_DETECT. */

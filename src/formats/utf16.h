@@ -4,8 +4,6 @@
 
 #include "core/base/text.h"
 
-#define PX_BYTE_ORDER_MARK PX_TEXT("\xEF\xBB\xBF")
-
 /* Converts what starts with a byte order mark of UTF-16, and returns anything else as it is. */
 extern px_bytes px_utf16_to_utf8(px_arena *arena, px_bytes bytes);
 

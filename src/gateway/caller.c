@@ -10,20 +10,6 @@ parse(px_job *job, const char *selector)
 	return px_parse_selector(&job->arena, px_text_of(selector ? selector : ""));
 }
 
-/* Conditions are joined and not texts, so neither side can undo the other. */
-static const char *
-join(px_arena *arena, px_selector a, px_selector b)
-{
-	px_selector both = {px_alloc(arena, a.count + b.count, sizeof(px_condition))};
-	px_buffer text = {arena};
-
-	for (uint32_t i = 0; i < a.count + b.count; i++)
-		both.conditions[both.count++] = i < a.count ? a.conditions[i] : b.conditions[i - a.count];
-	px_put_selector(&text, both);
-	px_put_byte(&text, '\0');
-	return (const char *) text.data;
-}
-
 /* A read may name several, as in a|b. */
 static px_condition
 tenant_condition(px_job *job)
@@ -59,13 +45,14 @@ px_limit_job(px_job *job, px_rights rights, px_role needed, px_text tenant_heade
 	if (needed < PX_USER)
 		return;
 	of_tenant = tenant_condition(job);
-	job->limit = join(&job->kept, parse(job, job->limit), (px_selector){&of_tenant, 1});
+	job->limit =
+		px_join_selectors(&job->kept, parse(job, job->limit), (px_selector){&of_tenant, 1});
 }
 
 px_parameter
 px_limited_selector(px_job *job, const char *asked)
 {
-	return (px_parameter){join(&job->arena, parse(job, job->limit), parse(job, asked)),
+	return (px_parameter){px_join_selectors(&job->arena, parse(job, job->limit), parse(job, asked)),
 						  .heeds_limit = true};
 }
 

@@ -16,6 +16,7 @@
 #include "gateway/clock.h"
 #include "gateway/connection.h"
 #include "gateway/options.h"
+#include "wire/parameters.h"
 
 #define POLL_SLICE_MS 100
 
@@ -123,21 +124,6 @@ send_rest(px_job *job, int64_t deadline_us)
 		px_lose_connection(job);
 }
 
-static int
-count_parameters(const char *sql)
-{
-	long count = 0;
-
-	while ((sql = strchr(sql, '$')) != NULL)
-	{
-		long number = strtol(++sql, NULL, 10);
-
-		if (number > count && number <= PX_MAX_PARAMETERS)
-			count = number;
-	}
-	return count;
-}
-
 static void
 check_limit(px_job *job, const px_query *query)
 {
@@ -145,7 +131,7 @@ check_limit(px_job *job, const px_query *query)
 
 	if (job->limit == NULL || query->shows_no_data)
 		return;
-	count = count_parameters(query->sql);
+	count = px_count_parameters(query->sql, PX_MAX_PARAMETERS);
 	for (int i = 0; i < count; i++)
 		if (query->parameters[i].heeds_limit)
 			return;
@@ -178,7 +164,7 @@ static void
 send_query(px_job *job, const px_query *query, int64_t deadline_us)
 {
 	PGconn *conn = job->database->conn;
-	int count = count_parameters(query->sql);
+	int count = px_count_parameters(query->sql, PX_MAX_PARAMETERS);
 	const char *values[PX_MAX_PARAMETERS];
 	int sizes[PX_MAX_PARAMETERS];
 	int are_binary[PX_MAX_PARAMETERS];

@@ -8,7 +8,6 @@
 
 #define MAX_TOKENS 64
 #define LONG_TOKEN_SIZE 16
-#define BYTE_ORDER_MARK "\xEF\xBB\xBF"
 #define WHITE_SPACE " \t\r"
 
 typedef struct token
@@ -119,16 +118,14 @@ add_tokens(const char *lines, px_role role, const char *option)
 
 	if (lines == NULL)
 		return;
-	if (px_text_starts_with(px_text_of(lines), PX_TEXT(BYTE_ORDER_MARK)))
-		lines += strlen(BYTE_ORDER_MARK);
+	if (px_text_starts_with(px_text_of(lines), PX_TEXT(PX_BYTE_ORDER_MARK)))
+		lines += strlen(PX_BYTE_ORDER_MARK);
 	while (*(lines += strspn(lines, WHITE_SPACE "\n")) != '\0')
 	{
 		px_text line = {lines, strcspn(lines, "\n")};
 
 		lines += line.size;
-		while (strchr(WHITE_SPACE, line.data[line.size - 1]))
-			line.size--;
-		add_line(line, role, option);
+		add_line(px_trim_end(line), role, option);
 	}
 	if (token_count == count_before)
 		px_die("the file of %s has no token", option);

@@ -1,6 +1,8 @@
-/* Opening a profile, and making the server's scalars. */
+/* Opening a profile, and making the server's values. */
 #include "postgres.h"
 
+#include "access/htup_details.h"
+#include "funcapi.h"
 #include "miscadmin.h"
 #include "utils/builtins.h"
 #include "utils/jsonb.h"
@@ -71,6 +73,17 @@ px_pairs_datum(const px_pair *pairs, uint32 count)
 		pushJsonbValue(&state, WJB_VALUE, &value);
 	}
 	return JsonbPGetDatum(JsonbValueToJsonb(pushJsonbValue(&state, WJB_END_OBJECT, NULL)));
+}
+
+Datum
+px_row_datum(FunctionCallInfo fcinfo, Datum *values, bool *nulls, int count)
+{
+	TupleDesc columns;
+
+	if (get_call_result_type(fcinfo, NULL, &columns) != TYPEFUNC_COMPOSITE ||
+		columns->natts > count)
+		elog(ERROR, "function is declared with the wrong columns");
+	return HeapTupleGetDatum(heap_form_tuple(BlessTupleDesc(columns), values, nulls));
 }
 
 Datum

@@ -13,6 +13,9 @@ extern Datum px_text_datum(px_text text);
 extern Datum px_interval_datum(int64 microseconds);
 extern Datum px_pairs_datum(const px_pair *pairs, uint32 count);
 
+/* The row that a call returns.  An older catalog may declare fewer than "count" columns. */
+extern Datum px_row_datum(FunctionCallInfo fcinfo, Datum *values, bool *nulls, int count);
+
 /* The core counts microseconds from 1970. */
 extern Datum px_time_datum(int64 time_us);
 extern int64 px_datum_time(Datum timestamp);

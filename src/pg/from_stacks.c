@@ -46,10 +46,8 @@ text_or_default(FunctionCallInfo fcinfo, int position, px_text fallback)
 PX_FUNCTION(profilex_from_stacks_step)
 {
 	px_builder *builder = PG_ARGISNULL(0) ? NULL : (px_builder *) PG_GETARG_POINTER(0);
-	MemoryContext aggregate_context;
+	MemoryContext aggregate_context = px_aggregate_context(fcinfo);
 
-	if (!AggCheckCallContext(fcinfo, &aggregate_context))
-		elog(ERROR, "aggregate function called in non-aggregate context");
 	if (!PG_ARGISNULL(2))
 	{
 		int depth = 0;
@@ -79,10 +77,8 @@ PX_FUNCTION(profilex_from_allocations_step)
 {
 	px_builder *builder = PG_ARGISNULL(0) ? NULL : (px_builder *) PG_GETARG_POINTER(0);
 	px_allocation_site site = {.class = text_or_default(fcinfo, 3, PX_TEXT("<unknown class>"))};
-	MemoryContext aggregate_context;
+	MemoryContext aggregate_context = px_aggregate_context(fcinfo);
 
-	if (!AggCheckCallContext(fcinfo, &aggregate_context))
-		elog(ERROR, "aggregate function called in non-aggregate context");
 	if (PG_ARGISNULL(4) || PG_ARGISNULL(5) || PG_GETARG_INT64(4) < 0)
 		ereport(ERROR, (errcode(ERRCODE_INVALID_PARAMETER_VALUE),
 						errmsg("allocations must have a count and a size")));

@@ -40,10 +40,8 @@ add_names(px_builder *list, px_profile *profile)
 PX_FUNCTION(profilex_names_step)
 {
 	px_builder *list = PG_ARGISNULL(0) ? NULL : (px_builder *) PG_GETARG_POINTER(0);
-	MemoryContext aggregate_context;
+	MemoryContext aggregate_context = px_aggregate_context(fcinfo);
 
-	if (!AggCheckCallContext(fcinfo, &aggregate_context))
-		elog(ERROR, "aggregate function called in non-aggregate context");
 	if (list == NULL)
 	{
 		list = px_builder_create(&px_scope_in(aggregate_context)->arena, false);

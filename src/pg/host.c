@@ -125,6 +125,16 @@ interrupt(px_host *host)
 	CHECK_FOR_INTERRUPTS();
 }
 
+MemoryContext
+px_aggregate_context(FunctionCallInfo fcinfo)
+{
+	MemoryContext context;
+
+	if (!AggCheckCallContext(fcinfo, &context))
+		elog(ERROR, "aggregate function called in non-aggregate context");
+	return context;
+}
+
 px_scope *
 px_scope_in(MemoryContext context)
 {

@@ -15,6 +15,9 @@ typedef struct px_scope
 	MemoryContext context;
 } px_scope;
 
+/* Where the state of the aggregate that makes this call lives.  Fails for any other caller. */
+extern MemoryContext px_aggregate_context(FunctionCallInfo fcinfo);
+
 /* For an aggregate: it lives as long as "context" does, and has no limit on work. */
 extern px_scope *px_scope_in(MemoryContext context);
 

@@ -1,8 +1,6 @@
 /* The aggregate increase, and the two functions with which the store takes one step at a time. */
 #include "postgres.h"
 
-#include "access/htup_details.h"
-#include "funcapi.h"
 #include "utils/memutils.h"
 
 #include "core/base/sort.h"
@@ -58,16 +56,13 @@ PX_FUNCTION(profilex_increase_since)
 	Datum values[2];
 	bool nulls[2] = {0};
 	bool is_latest;
-	TupleDesc row;
 
 	if (PG_ARGISNULL(0))
 		PG_RETURN_NULL();
-	if (get_call_result_type(fcinfo, NULL, &row) != TYPEFUNC_COMPOSITE)
-		elog(ERROR, "return type must be a row type");
 	values[0] = increase_since(PG_GETARG_DATUM(0), PG_ARGISNULL(1) ? 0 : PG_GETARG_DATUM(1), true,
 							   &is_latest);
 	values[1] = BoolGetDatum(is_latest);
-	return HeapTupleGetDatum(heap_form_tuple(BlessTupleDesc(row), values, nulls));
+	return px_row_datum(fcinfo, values, nulls, lengthof(values));
 }
 
 static void
@@ -102,10 +97,8 @@ add_row(increase_state *state, Datum value)
 PX_FUNCTION(profilex_increase_step)
 {
 	increase_state *state = PG_ARGISNULL(0) ? NULL : (increase_state *) PG_GETARG_POINTER(0);
-	MemoryContext aggregate_context;
+	MemoryContext aggregate_context = px_aggregate_context(fcinfo);
 
-	if (!AggCheckCallContext(fcinfo, &aggregate_context))
-		elog(ERROR, "aggregate function called in non-aggregate context");
 	if (state == NULL && PG_ARGISNULL(1))
 		PG_RETURN_NULL();
 	if (state == NULL)

@@ -76,10 +76,8 @@ PX_FUNCTION(profilex_tighten)
 PX_FUNCTION(profilex_merge_step)
 {
 	px_builder *merged = PG_ARGISNULL(0) ? NULL : (px_builder *) PG_GETARG_POINTER(0);
-	MemoryContext aggregate_context;
+	MemoryContext aggregate_context = px_aggregate_context(fcinfo);
 
-	if (!AggCheckCallContext(fcinfo, &aggregate_context))
-		elog(ERROR, "aggregate function called in non-aggregate context");
 	if (!PG_ARGISNULL(1))
 		merged = px_merge_datum(
 			merged, merged ? (px_scope *) merged->arena->host : px_scope_in(aggregate_context),

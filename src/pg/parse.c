@@ -1,10 +1,8 @@
 /* parse and parse_all, and the forms of them that the store uses. */
 #include "postgres.h"
 
-#include "access/htup_details.h"
 #include "catalog/namespace.h"
 #include "catalog/pg_type.h"
-#include "funcapi.h"
 #include "utils/array.h"
 #include "utils/jsonb.h"
 
@@ -112,14 +110,11 @@ PX_FUNCTION(profilex_parse_upload)
 	px_parse_options options = {0};
 	px_scope *scope;
 	px_buffer outlines;
-	TupleDesc columns;
 	Datum values[2] = {0};
 	bool nulls[2] = {0};
 
 	if (PG_ARGISNULL(0))
 		PG_RETURN_NULL();
-	if (get_call_result_type(fcinfo, NULL, &columns) != TYPEFUNC_COMPOSITE)
-		elog(ERROR, "return type must be a row type");
 	if (!PG_ARGISNULL(8))
 		options.sender = hear_labels(PG_GETARG_JSONB_P(8));
 	if (!PG_ARGISNULL(9))
@@ -134,7 +129,7 @@ PX_FUNCTION(profilex_parse_upload)
 	if (!nulls[1])
 		values[1] = outlines_datum(&outlines);
 	px_scope_end(scope);
-	return HeapTupleGetDatum(heap_form_tuple(BlessTupleDesc(columns), values, nulls));
+	return px_row_datum(fcinfo, values, nulls, lengthof(values));
 }
 
 static void

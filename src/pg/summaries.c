@@ -1,7 +1,6 @@
 /* What a profile says of itself: events, selection, info and digest; and the hash of an upload. */
 #include "postgres.h"
 
-#include "access/htup_details.h"
 #include "catalog/pg_type.h"
 #include "utils/array.h"
 
@@ -166,13 +165,9 @@ PX_FUNCTION(profilex_info)
 		px_pairs_datum(summary->metadata, summary->metadata_count),
 	};
 	bool nulls[lengthof(values)] = {summary->format.size == 0, is_undated, is_undated};
-	TupleDesc columns;
 
 	px_scope_end(scope);
-	if (get_call_result_type(fcinfo, NULL, &columns) != TYPEFUNC_COMPOSITE ||
-		columns->natts > (int) lengthof(values))
-		elog(ERROR, "function is declared with the wrong columns");
-	return HeapTupleGetDatum(heap_form_tuple(BlessTupleDesc(columns), values, nulls));
+	return px_row_datum(fcinfo, values, nulls, lengthof(values));
 }
 
 PX_FUNCTION(profilex_digest)

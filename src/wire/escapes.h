@@ -26,14 +26,6 @@ px_take_byte(px_text *text)
 }
 
 /* The others take nothing unless they return true. */
-PX_INLINE bool
-px_take_prefix(px_text *text, const char *prefix)
-{
-	if (!px_text_starts_with(*text, px_text_of(prefix)))
-		return false;
-	*text = px_text_from(*text, strlen(prefix));
-	return true;
-}
 
 /* A prefix, and then exactly "count" digits, of which there are at most eight. */
 static inline bool

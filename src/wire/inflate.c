@@ -112,6 +112,18 @@ px_inflate(px_buffer *out, px_cursor *cursor, px_deflate_framing framing)
 	inflateEnd(&stream);
 }
 
+px_buffer
+px_gunzip(px_arena *arena, const px_input *input)
+{
+	px_cursor cursor = px_cursor_of(input);
+	px_buffer inflated = {arena};
+
+	px_inflate(&inflated, &cursor, PX_GZIP_MEMBERS);
+	px_expect_end(&cursor);
+	inflated.data = px_resize(arena, inflated.data, inflated.size, 1);
+	return inflated;
+}
+
 void
 px_put_gzipped(px_buffer *out, px_bytes bytes)
 {

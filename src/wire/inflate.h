@@ -16,6 +16,9 @@ typedef enum px_deflate_framing
 /* Appends to "out", and moves the cursor past what was read. */
 extern void px_inflate(px_buffer *out, px_cursor *cursor, px_deflate_framing framing);
 
+/* All of an input that is gzip, in a block that has no room to spare. */
+extern px_buffer px_gunzip(px_arena *arena, const px_input *input);
+
 /* The other way: appends one gzip member. */
 extern void px_put_gzipped(px_buffer *out, px_bytes bytes);
 

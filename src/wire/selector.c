@@ -196,3 +196,15 @@ px_put_selector(px_buffer *out, px_selector selector)
 	}
 	px_put_byte(out, '}');
 }
+
+const char *
+px_join_selectors(px_arena *arena, px_selector a, px_selector b)
+{
+	px_selector both = {px_alloc(arena, a.count + b.count, sizeof(px_condition))};
+	px_buffer text = {arena};
+
+	for (uint32_t i = 0; i < a.count + b.count; i++)
+		both.conditions[both.count++] = i < a.count ? a.conditions[i] : b.conditions[i - a.count];
+	px_put_selector(&text, both);
+	return px_buffer_string(&text);
+}

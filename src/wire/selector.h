@@ -44,6 +44,9 @@ extern px_selector px_parse_selector(px_arena *arena, px_text text);
 /* Text that parses to the same conditions, whatever their keys and values hold. */
 extern void px_put_selector(px_buffer *out, px_selector selector);
 
+/* The text of both.  Conditions are joined and not texts, so neither side can undo the other. */
+extern const char *px_join_selectors(px_arena *arena, px_selector a, px_selector b);
+
 /* selector_regex.c: RE2's expression as PostgreSQL's engine wants it, and anchored at both ends. */
 extern px_text px_translate_regex(px_arena *arena, px_text expression);
 

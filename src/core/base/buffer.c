@@ -35,6 +35,13 @@ px_put_format(px_buffer *buffer, const char *format, ...)
 	}
 }
 
+const char *
+px_buffer_string(px_buffer *buffer)
+{
+	*px_buffer_room(buffer, 1) = '\0';
+	return (const char *) buffer->data;
+}
+
 void
 px_put_fixed(px_buffer *buffer, uint64_t value, int width)
 {

@@ -56,6 +56,9 @@ px_buffer_text(const px_buffer *buffer)
 extern void px_buffer_free(px_buffer *buffer);
 extern void px_put_format(px_buffer *buffer, const char *format, ...) PX_PRINTF(2, 3);
 
+/* Puts a NUL after the buffer's contents, and does not count it. */
+extern const char *px_buffer_string(px_buffer *buffer);
+
 /* The low "width" bytes, least significant first. */
 extern void px_put_fixed(px_buffer *buffer, uint64_t value, int width);
 extern void px_put_varint(px_buffer *buffer, uint64_t value);

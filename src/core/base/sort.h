@@ -57,4 +57,10 @@ px_compare(int64_t a, int64_t b)
 	return (a > b) - (a < b);
 }
 
+PX_INLINE int
+px_compare_reals(double a, double b)
+{
+	return (a > b) - (a < b);
+}
+
 #endif

@@ -27,6 +27,8 @@ typedef struct px_text
 /* The code point that stands in for what is not valid. */
 #define PX_REPLACEMENT_CHARACTER 0xFFFD
 
+#define PX_BYTE_ORDER_MARK "\xEF\xBB\xBF"
+
 PX_INLINE bool
 px_is_digit(char c)
 {
@@ -75,6 +77,50 @@ px_text_ends_with(px_text text, px_text suffix)
 {
 	return text.size >= suffix.size &&
 		   px_text_equal(px_text_from(text, text.size - suffix.size), suffix);
+}
+
+/* These two take nothing unless they return true. */
+PX_INLINE bool
+px_take_text(px_text *text, px_text prefix)
+{
+	if (!px_text_starts_with(*text, prefix))
+		return false;
+	*text = px_text_from(*text, prefix.size);
+	return true;
+}
+
+PX_INLINE bool
+px_take_prefix(px_text *text, const char *prefix)
+{
+	return px_take_text(text, px_text_of(prefix));
+}
+
+PX_INLINE bool
+px_is_space(char c)
+{
+	return c == ' ' || c == '\t' || c == '\r' || c == '\n';
+}
+
+PX_INLINE px_text
+px_trim_start(px_text text)
+{
+	while (text.size > 0 && px_is_space(text.data[0]))
+		text = px_text_from(text, 1);
+	return text;
+}
+
+PX_INLINE px_text
+px_trim_end(px_text text)
+{
+	while (text.size > 0 && px_is_space(text.data[text.size - 1]))
+		text.size--;
+	return text;
+}
+
+PX_INLINE px_text
+px_trim(px_text text)
+{
+	return px_trim_end(px_trim_start(text));
 }
 
 /* By bytes, a prefix first. */

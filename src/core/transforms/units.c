@@ -1,17 +1,13 @@
 /* Units have the names that select_series gives them. */
 #include "core/transforms/units.h"
 
-#include "core/event.h"
 #include "core/transforms/rewrite.h"
 
 static px_text
 unit_of(const px_series *series)
 {
-	if (px_series_ns_per_weight(series) != 0)
-		return PX_TEXT("nanoseconds");
-	if (px_event_counts_samples(series->event, series->unit))
-		return PX_TEXT("samples");
-	return px_event_is_perf_cycles(series->event) ? PX_TEXT("cycles") : series->unit;
+	return px_series_ns_per_weight(series) != 0 ? PX_TEXT("nanoseconds")
+												: px_series_unit_name(series);
 }
 
 px_builder *

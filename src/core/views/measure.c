@@ -242,15 +242,7 @@ px_selection_unit(const px_selection *sides, uint32_t count)
 		return PX_TEXT("nanoseconds");
 	for (const px_selection *side = sides; side < sides + count; side++)
 		for (uint32_t i = 0; i < side->count; i++)
-		{
-			const px_series *series = px_selected_series(side, i);
-
-			/* It was converted to the unit of another. */
-			if (side->items[i].factor != 1)
-				continue;
-			if (px_event_counts_samples(series->event, series->unit))
-				return PX_TEXT("samples");
-			return px_event_is_perf_cycles(series->event) ? PX_TEXT("cycles") : series->unit;
-		}
+			if (side->items[i].factor == 1) /* or else it was converted to the unit of another */
+				return px_series_unit_name(px_selected_series(side, i));
 	return PX_EMPTY_TEXT;
 }

@@ -69,7 +69,7 @@ compare_shares(uint32_t a, uint32_t b, const void *argument)
 {
 	const entry *entries = argument;
 
-	return (entries[a].share > entries[b].share) - (entries[a].share < entries[b].share);
+	return px_compare_reals(entries[a].share, entries[b].share);
 }
 
 /* The shares of one function in rising order: first the zeros of those that lack it. */

@@ -97,10 +97,8 @@ fail_unknown_event(px_arena *arena, px_side_list sides, px_text name)
 	for (uint32_t i = 0; i < count && i < MAX_HINTED_EVENTS; i++)
 		px_put_format(&hint, "%s \"%.*s\"", i > 0 ? "," : "", PX_QUOTED(px_dict_get(&events, i)));
 	px_put_format(&hint, count > MAX_HINTED_EVENTS ? " and more; see profilex.events()." : ".");
-	px_put_byte(&message, '\0');
-	px_put_byte(&hint, '\0');
 	px_fail(
-		arena->host, PX_BAD_ARGUMENT, (const char *) message.data, (const char *) hint.data,
+		arena->host, PX_BAD_ARGUMENT, px_buffer_string(&message), px_buffer_string(&hint),
 		"An event is chosen by its name, or by its kind in lower case: cpu, wall, alloc, heap, lock, wait, io or other.");
 }
 

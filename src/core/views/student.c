@@ -99,7 +99,7 @@ compare_values(uint32_t a, uint32_t b, const void *argument)
 {
 	const double *values = argument;
 
-	return (values[a] > values[b]) - (values[a] < values[b]);
+	return px_compare_reals(values[a], values[b]);
 }
 
 px_spread

@@ -53,8 +53,7 @@ compare_samples(uint32_t a, uint32_t b, const void *argument)
 {
 	const candidate *functions = argument;
 
-	return (functions[a].samples > functions[b].samples) -
-		   (functions[a].samples < functions[b].samples);
+	return px_compare_reals(functions[a].samples, functions[b].samples);
 }
 
 /* A heavy function counts for more than a light one, but a few light ones outvote it. */

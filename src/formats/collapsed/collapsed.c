@@ -7,9 +7,10 @@
  */
 #include "formats/format.h"
 
+#include "core/recording.h"
 #include "formats/collapsed/counts.h"
+#include "formats/lines.h"
 #include "formats/named_stacks.h"
-#include "formats/utf16.h"
 
 #define MALFORMED "malformed collapsed stacks"
 #define LINE_HINT \
@@ -19,7 +20,6 @@
 	"Parse the two files that it was made from, and compare them with diff. If the names do end " \
 	"in numbers, put a tab before the count."
 
-#define BYTES_TO_DETECT ((size_t) 1 << 20)
 #define MAX_QUOTED_BYTES 40
 
 typedef struct reader
@@ -38,29 +38,12 @@ typedef struct reader
 	size_t one_count_line;
 } reader;
 
-static bool
-is_blank(char c)
-{
-	return c == ' ' || c == '\t' || c == '\r';
-}
-
-static px_text
-without_trailing_blanks(px_text text)
-{
-	while (text.size > 0 && is_blank(text.data[text.size - 1]))
-		text.size--;
-	return text;
-}
-
 /* Files that were joined with cat have a byte order mark on later lines too. */
 static px_text
 trimmed(px_text line)
 {
-	if (px_text_starts_with(line, PX_BYTE_ORDER_MARK))
-		line = px_text_from(line, PX_BYTE_ORDER_MARK.size);
-	while (line.size > 0 && is_blank(line.data[0]))
-		line = px_text_from(line, 1);
-	return without_trailing_blanks(line);
+	px_take_prefix(&line, PX_BYTE_ORDER_MARK);
+	return px_trim(line);
 }
 
 /* Frames have spaces and may end in digits, so only the last word can be the count. */
@@ -69,7 +52,7 @@ last_word(px_text line)
 {
 	size_t start = line.size;
 
-	while (start > 0 && !is_blank(line.data[start - 1]))
+	while (start > 0 && !px_is_space(line.data[start - 1]))
 		start--;
 	return px_text_from(line, start);
 }
@@ -91,8 +74,8 @@ is_skipped(const reader *from, px_text line)
 	if (line.size == 0 || line.data[0] != '#')
 		return line.size == 0;
 	root_size = px_text_before(line, ';').size;
-	return root_size + 1 >= line.size || is_blank(line.data[1]) ||
-		   is_blank(line.data[root_size + 1]) || (from->has_counts && !ends_in_count(line));
+	return root_size + 1 >= line.size || px_is_space(line.data[1]) ||
+		   px_is_space(line.data[root_size + 1]) || (from->has_counts && !ends_in_count(line));
 }
 
 static void
@@ -199,7 +182,7 @@ take_count(reader *from, px_text *line)
 	if (reading == PX_COUNT_OUT_OF_RANGE)
 		px_fail(from->host, PX_OVERFLOW, "count is out of range", NULL,
 				"The count on line %zu does not fit 64 bits.", from->line_number);
-	*line = without_trailing_blanks((px_text){line->data, line->size - word.size});
+	*line = px_trim_end((px_text){line->data, line->size - word.size});
 	if (from->one_count_line == 0 && line->size > 0)
 		note_second_count(from, *line, word.data[-1]);
 	return count;
@@ -246,7 +229,7 @@ read_lines(reader *from, px_text text)
 		px_text line = px_text_before(text, '\n');
 
 		text = px_text_from(text, line.size + (line.size < text.size));
-		line = without_trailing_blanks(line);
+		line = px_trim_end(line);
 		do
 		{
 			px_text part;
@@ -265,7 +248,7 @@ read_lines(reader *from, px_text text)
 static bool
 detect_collapsed(px_bytes bytes)
 {
-	size_t size = bytes.size < BYTES_TO_DETECT ? bytes.size : BYTES_TO_DETECT;
+	size_t size = bytes.size < PX_BYTES_TO_DETECT ? bytes.size : PX_BYTES_TO_DETECT;
 	char last = '\0';
 
 	for (size_t i = 0; i < size; i++)
@@ -276,7 +259,7 @@ detect_collapsed(px_bytes bytes)
 			return false;
 		if (c == ';' || ((c == '\n' || c == '\r') && px_is_digit(last)))
 			return true;
-		if (!is_blank(c))
+		if (!px_is_space(c))
 			last = c;
 	}
 	return px_is_digit(last);
@@ -319,11 +302,7 @@ read_text(px_builder *builder, px_arena *arena, px_bytes bytes, const px_parse_o
 	check_lines(&from);
 	px_tally_finish(&from.tally, builder, options);
 	if (duration_us > 0)
-	{
-		px_check_ceiling(arena->host, "duration in microseconds", duration_us, PX_MAX_TIME_US / 2);
-		builder->summary.started_us = 0;
-		builder->summary.ended_us = duration_us;
-	}
+		px_recording_set_duration(builder, duration_us);
 	return duration_us;
 }
 

@@ -19,15 +19,6 @@ typedef struct px_tallied_stack
 	px_count sum;
 } px_tallied_stack;
 
-static bool
-take_byte(px_text *text, char byte)
-{
-	bool is_there = text->size > 0 && text->data[0] == byte;
-
-	*text = px_text_from(*text, is_there);
-	return is_there;
-}
-
 static px_text
 take_digits(px_text *text)
 {
@@ -46,9 +37,9 @@ read_exponent(px_text text, int64_t *exponent)
 	uint64_t magnitude;
 
 	*exponent = 0;
-	if (!take_byte(&text, 'e') && !take_byte(&text, 'E'))
+	if (!px_take_prefix(&text, "e") && !px_take_prefix(&text, "E"))
 		return text.size == 0;
-	is_negative = !take_byte(&text, '+') && take_byte(&text, '-');
+	is_negative = !px_take_prefix(&text, "+") && px_take_prefix(&text, "-");
 	if (text.size > MAX_EXPONENT_DIGITS || !px_text_to_number(text, &magnitude))
 		return false;
 	*exponent = is_negative ? -(int64_t) magnitude : (int64_t) magnitude;
@@ -82,9 +73,9 @@ read_billionths(px_text whole, px_text fraction, int64_t point)
 px_count_reading
 px_read_count(px_text word, px_count *count)
 {
-	int64_t sign = take_byte(&word, '-') ? -1 : 1;
+	int64_t sign = px_take_prefix(&word, "-") ? -1 : 1;
 	px_text whole = take_digits(&word);
-	px_text fraction = take_byte(&word, '.') ? take_digits(&word) : PX_EMPTY_TEXT;
+	px_text fraction = px_take_prefix(&word, ".") ? take_digits(&word) : PX_EMPTY_TEXT;
 	int64_t digits = (int64_t) (whole.size + fraction.size);
 	int64_t point;
 

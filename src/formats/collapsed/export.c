@@ -2,7 +2,6 @@
 #include "formats/export.h"
 
 #include "core/views/view.h"
-#include "formats/utf16.h"
 
 static void
 copy_name(uint8_t *to, px_text name)
@@ -19,8 +18,8 @@ copy_name(uint8_t *to, px_text name)
 static void
 uncomment(uint8_t *line, size_t size)
 {
-	if (px_text_starts_with(px_as_text((px_bytes){line, size}), PX_BYTE_ORDER_MARK))
-		line += PX_BYTE_ORDER_MARK.size;
+	if (px_text_starts_with(px_as_text((px_bytes){line, size}), PX_TEXT(PX_BYTE_ORDER_MARK)))
+		line += strlen(PX_BYTE_ORDER_MARK);
 	while (*line == ' ')
 		line++;
 	if (line[0] == '#')

@@ -249,10 +249,7 @@ read_samples(report *from, px_cursor file)
 		px_builder_add_sample(from->builder, series, &sample);
 		if (series == from->switch_series)
 			px_hiperf_note_departure(&from->switches, record.time_ns, record.tid, &sample);
-		if (i == 0 || sample.time_us < summary->started_us)
-			summary->started_us = sample.time_us;
-		if (sample.time_us > summary->ended_us)
-			summary->ended_us = sample.time_us;
+		px_recording_cover(summary, sample.time_us);
 	}
 }
 

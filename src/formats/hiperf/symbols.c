@@ -6,7 +6,6 @@
 
 /* Linux's limit on the name of a file.  A longer one is cut, since it is repeated in frames' names.
  */
-#define MAX_BASENAME_SIZE 255
 
 typedef struct symbol_file
 {
@@ -45,7 +44,7 @@ px_hiperf_add_file(hiperf_symbols *symbols, const Hiperf__File *record)
 	uint32_t place = px_map_add(&symbols->file_by_id, record->id, 0, symbols->file_by_id.count);
 	px_text basename = px_text_after_last(px_message_text(&symbols->repaired, record->path), '/');
 
-	basename = px_utf8_cut(basename, MAX_BASENAME_SIZE);
+	basename = px_utf8_cut(basename, PX_MAX_LIBRARY_NAME);
 	symbols->files = px_reserve(symbols->arena, symbols->files, place + 1, sizeof(symbol_file));
 	symbols->files[place] = (symbol_file){record, px_text_copy(symbols->arena, basename),
 										  px_alloc_unset(symbols->arena, record->n_functions)};

@@ -5,12 +5,11 @@
  * at their place in the dominator tree, with objects of one class merged, so that a node's total is
  * what would be freed with its objects.  HEAP_PATHS has those under the fields that lead to them.
  */
+#include "core/base/times.h"
 #include "formats/format.h"
 #include "formats/hprof/chains.h"
 
 #define PREFETCH_PLACES 48
-
-#define YEAR_10000_MS UINT64_C(253402300800000)
 
 static bool
 detect_hprof(px_bytes bytes)
@@ -93,7 +92,7 @@ read_hprof(px_builder *builder, px_arena *arena, px_bytes bytes, const px_parse_
 
 	px_hprof_ids_free(&dump->ids);
 	summary->has_samples = summary->has_times = summary->has_threads = false;
-	if (dump->time_ms > 0 && dump->time_ms < YEAR_10000_MS)
+	if (dump->time_ms > 0 && dump->time_ms < PX_YEAR_10000_MS)
 		summary->started_us = summary->ended_us = (int64_t) dump->time_ms * 1000;
 
 	px_hprof_tally_chains(&tally, &classes->steps, &heap);

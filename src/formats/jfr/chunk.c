@@ -3,7 +3,8 @@
 
 #include <stdio.h>
 
-#define NS_PER_SECOND 1000000000
+#include "core/base/times.h"
+
 #define FLAG_VARINTS 1
 
 static void
@@ -32,9 +33,9 @@ start_clock(jfr_clock *clock, px_cursor *header)
 	if (clock->ticks_per_second <= 0)
 		px_malformed(header->input, header->at - 8, "the clock runs at %" PRId64 " ticks a second",
 					 clock->ticks_per_second);
-	clock->whole_ns = NS_PER_SECOND / clock->ticks_per_second;
-	clock->fraction_ns =
-		((__uint128_t) (NS_PER_SECOND % clock->ticks_per_second) << 64) / clock->ticks_per_second;
+	clock->whole_ns = PX_NS_PER_SECOND / clock->ticks_per_second;
+	clock->fraction_ns = ((__uint128_t) (PX_NS_PER_SECOND % clock->ticks_per_second) << 64) /
+						 clock->ticks_per_second;
 	clock->fixed_point_bound = INT64_MAX / (clock->whole_ns + 1);
 }
 
@@ -97,7 +98,7 @@ px_jfr_offset_after(const jfr_chunk *chunk, int64_t events)
 static __int128_t
 exact_ns(const jfr_clock *clock, __int128_t ticks)
 {
-	return ticks * NS_PER_SECOND / clock->ticks_per_second;
+	return ticks * PX_NS_PER_SECOND / clock->ticks_per_second;
 }
 
 static int64_t

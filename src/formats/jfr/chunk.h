@@ -7,6 +7,7 @@
 
 #include "core/base/cursor.h"
 #include "core/base/map.h"
+#include "core/base/times.h"
 
 #define JFR_MAGIC "FLR\0"
 #define JFR_HEADER_SIZE 68
@@ -120,7 +121,7 @@ jfr_near_ns(const jfr_clock *clock, uint64_t ticks)
 		ticks * clock->whole_ns + (uint64_t) ((__uint128_t) ticks * clock->fraction_ns >> 64);
 	uint64_t rate = clock->ticks_per_second;
 
-	return (int64_t) (ns + (ticks * 1000000000 - ns * rate >= rate));
+	return (int64_t) (ns + (ticks * PX_NS_PER_SECOND - ns * rate >= rate));
 }
 
 PX_INLINE int64_t

@@ -1,10 +1,9 @@
 /* A chunk opens with the list of the threads that exist; one that starts later adds itself. */
 #include "formats/jfr/first_samples.h"
 
+#include "core/base/times.h"
 #include "formats/jfr/outlet.h"
 #include "formats/jfr/pools.h"
-
-#define NS_PER_MS 1000000
 
 /* A recording's stated start is that of its first chunk, to within this. */
 #define START_TOLERANCE_MS 10
@@ -87,7 +86,7 @@ px_jfr_note_recording(jfr_first_samples *firsts, const jfr_chunk *chunk, jfr_val
 		(int64_t) px_jfr_number(chunk, px_jfr_member(chunk, event, "recordingStart"));
 
 	if (firsts->has_begun || start_ms <= 0 ||
-		start_ms >= chunk->clock.start_ns / NS_PER_MS - START_TOLERANCE_MS)
+		start_ms >= chunk->clock.start_ns / PX_NS_PER_MS - START_TOLERANCE_MS)
 		return;
 	for (size_t i = 0; i < firsts->thread_of_id.count; i++)
 		firsts->threads[i].is_settled = true;

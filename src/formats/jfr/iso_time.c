@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <time.h>
 
-#define NS_PER_SECOND 1000000000
+#include "core/base/times.h"
 
 #define NO_TIMESTAMP PX_TEXT("-999999999-01-01T00:00+18:00")
 #define NO_TIMESPAN PX_TEXT("PT-2562047788015215H-30M-8S")
@@ -16,7 +16,7 @@
 static int64_t
 ticks_as_ns(const jfr_clock *clock, __int128_t ticks)
 {
-	double ns = (double) ticks / ((double) clock->ticks_per_second / NS_PER_SECOND);
+	double ns = (double) ticks / ((double) clock->ticks_per_second / PX_NS_PER_SECOND);
 
 	return ns >= 0x1p63 ? INT64_MAX : ns <= -0x1p63 ? INT64_MIN : (int64_t) ns;
 }
@@ -37,8 +37,8 @@ put_timespan(px_buffer *out, __int128_t ns)
 {
 	const char *sign = ns < 0 ? "-" : "";
 	__uint128_t magnitude = ns < 0 ? -ns : ns;
-	uint64_t seconds = (uint64_t) (magnitude / NS_PER_SECOND);
-	int fraction = (int) (magnitude % NS_PER_SECOND);
+	uint64_t seconds = (uint64_t) (magnitude / PX_NS_PER_SECOND);
+	int fraction = (int) (magnitude % PX_NS_PER_SECOND);
 
 	px_put_text(out, PX_TEXT("PT"));
 	if (seconds >= 3600)
@@ -69,8 +69,8 @@ put_utc_offset(px_buffer *out, int offset_s)
 static void
 put_timestamp(px_buffer *out, __int128_t ns, int offset_s)
 {
-	int fraction = (int) ((ns % NS_PER_SECOND + NS_PER_SECOND) % NS_PER_SECOND);
-	time_t seconds = (time_t) ((ns - fraction) / NS_PER_SECOND + offset_s);
+	int fraction = (int) ((ns % PX_NS_PER_SECOND + PX_NS_PER_SECOND) % PX_NS_PER_SECOND);
+	time_t seconds = (time_t) ((ns - fraction) / PX_NS_PER_SECOND + offset_s);
 	struct tm parts;
 	int64_t year;
 

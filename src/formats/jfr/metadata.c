@@ -3,6 +3,7 @@
 #include "formats/jfr/metadata.h"
 
 #include "core/base/dict.h"
+#include "core/base/times.h"
 #include "formats/jfr/encoding.h"
 
 #define MAX_ELEMENT_DEPTH 32
@@ -232,9 +233,9 @@ unit_ns_of(px_text unit, int32_t default_ns)
 	if (px_text_is(unit, "TICKS"))
 		return 0;
 	if (px_text_is(unit, "SECONDS"))
-		return 1000000000;
+		return PX_NS_PER_SECOND;
 	if (px_text_is(unit, "MILLISECONDS"))
-		return 1000000;
+		return PX_NS_PER_MS;
 	return px_text_is(unit, "MICROSECONDS") ? 1000 : default_ns;
 }
 
@@ -263,7 +264,7 @@ px_jfr_annotate_fields(jfr_chunk *chunk)
 		else if (px_jfr_type_is(class, "jdk.jfr.Timestamp"))
 		{
 			field->sense = JFR_TIMESTAMP;
-			field->unit_ns = unit_ns_of(annotation->value, 1000000);
+			field->unit_ns = unit_ns_of(annotation->value, PX_NS_PER_MS);
 		}
 	}
 }
@@ -290,11 +291,10 @@ px_jfr_field(const jfr_type *type, const char *name)
 bool
 px_jfr_type_is(const jfr_type *type, const char *name)
 {
-	const px_text old_prefix = PX_TEXT("com.oracle.");
+	px_text own_name = type->name;
 
-	if (px_text_starts_with(type->name, old_prefix))
-		return px_text_is(px_text_from(type->name, old_prefix.size), name);
-	return px_text_is(type->name, name);
+	px_take_prefix(&own_name, "com.oracle.");
+	return px_text_is(own_name, name);
 }
 
 const jfr_type *

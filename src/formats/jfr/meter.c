@@ -57,13 +57,10 @@ px_jfr_add_unsampled(const jfr_meter *meter, px_builder *builder, uint32_t serie
 	int64_t rest = px_jfr_unsampled(meter);
 	int64_t shortfall = 0;
 	px_sample sample = {0};
-	uint32_t frame;
 
 	if (rest == 0)
 		return;
-	frame =
-		px_builder_named_frame(builder, PX_TEXT("[not sampled]"), PX_EMPTY_TEXT, PX_FRAME_MARKER);
-	sample.stack = px_tree_child(&builder->tree, PX_ROOT, frame, 0);
+	sample.stack = px_builder_marker(builder, PX_TEXT("[not sampled]"));
 	sample.context = px_jfr_no_thread(builder);
 	for (uint32_t i = 0; i < meter->count; i++)
 		shortfall = px_add(builder->arena->host, shortfall, shortfall_of(&meter->stretches[i]));

@@ -245,16 +245,6 @@ read_frames(jfr_stacks *stacks, jfr_value frames)
 	return depth;
 }
 
-/* A stack that is too deep loses its root end, and what is then its first frame is no root. */
-static uint32_t
-truncated_root(px_builder *builder)
-{
-	uint32_t frame =
-		px_builder_named_frame(builder, PX_TRUNCATED_NAME, PX_EMPTY_TEXT, PX_FRAME_MARKER);
-
-	return px_tree_child(&builder->tree, PX_ROOT, frame, 0);
-}
-
 static uint32_t
 stack_node(jfr_stacks *stacks, const jfr_layout *event, jfr_slot slot)
 {
@@ -268,8 +258,10 @@ stack_node(jfr_stacks *stacks, const jfr_layout *event, jfr_slot slot)
 	trace = px_jfr_slot_value(chunk, event, slot);
 	depth = read_frames(stacks, px_jfr_member(chunk, trace, "frames"));
 	node = depth > 0 ? PX_ROOT : px_builder_no_stack(stacks->builder);
+
+	/* A stack that is too deep loses its root end, and what is then its first frame is no root. */
 	if (depth > 0 && px_jfr_number(chunk, px_jfr_member(chunk, trace, "truncated")))
-		node = truncated_root(stacks->builder);
+		node = px_builder_marker(stacks->builder, PX_TRUNCATED_NAME);
 	for (const step *steps = stacks->steps; depth-- > 0;)
 		node = px_tree_child(&stacks->builder->tree, node, steps[depth].frame, steps[depth].line);
 	return px_map_add(&stacks->nodes, jfr_raw(event, slot), jfr_slot_space(slot), node);

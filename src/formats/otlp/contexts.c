@@ -1,6 +1,8 @@
 /* A sample's own labels come first, and so win over those of its profile, scope and resource. */
 #include "formats/otlp/contexts.h"
 
+#define GO_LABEL_PREFIX "process.context.label."
+
 void
 px_otlp_contexts_init(otlp_contexts *contexts, px_arena *arena, otlp_request *request,
 					  px_builder *builder, bool keeps_resource)
@@ -44,12 +46,9 @@ take_thread_name(px_context *context, px_text name)
 static void
 add_attribute(otlp_contexts *from, px_context *context, px_pair attribute)
 {
-	const px_text go_label = PX_TEXT("process.context.label.");
-
 	px_poll(from->labels.arena->host);
 	px_spend(from->labels.arena->host, 1 + attribute.value.size, PX_PRICE_SCANNED_BYTE);
-	if (px_text_starts_with(attribute.key, go_label))
-		attribute.key = px_text_from(attribute.key, go_label.size);
+	px_take_prefix(&attribute.key, GO_LABEL_PREFIX);
 	if (px_text_is(attribute.key, "thread.name") && context->thread_name.size == 0)
 		take_thread_name(context, attribute.value);
 	else if (px_text_is(attribute.key, "thread.id") && context->thread_id == PX_NO_THREAD)

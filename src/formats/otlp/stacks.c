@@ -8,8 +8,6 @@
 #include "formats/java_name.h"
 #include "formats/pprof/packages.h"
 
-#define MAX_BASENAME_SIZE 255
-
 typedef struct step
 {
 	uint32_t frame; /* PX_NONE after a location's last */
@@ -84,8 +82,7 @@ read_mapping(otlp_stacks *from, uint64_t index, place *into)
 	start = px_otlp_number(&mapping.fields[1]);
 	limit = px_otlp_number(&mapping.fields[2]);
 	path = px_otlp_text(from->dictionary, px_otlp_number(&mapping.fields[4]));
-	into->library =
-		px_utf8_cut(px_text_after_last(px_text_after_last(path, '/'), '\\'), MAX_BASENAME_SIZE);
+	into->library = px_library_name(path);
 	into->build_id = find_attribute(from, bytes, 5, build_ids);
 
 	/* One outside the mapping is relative to the file already. */

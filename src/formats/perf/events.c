@@ -1,9 +1,8 @@
 /* A sample weighs its period, as in "perf report".  If that was not printed, it weighs 1. */
 #include "formats/perf/events.h"
 
+#include "core/base/times.h"
 #include "core/recording.h"
-
-#define NANOSECONDS_PER_SECOND 1000000000
 
 void
 px_perf_events_init(perf_events *events, px_arena *arena, px_builder *builder)
@@ -48,7 +47,7 @@ px_perf_read_comment(perf_events *events, px_text line)
 		period > INT64_MAX)
 		period = 0;
 	if (period > 0 && px_text_is(find_value(line, PX_TEXT(" freq = ")), "1"))
-		period = NANOSECONDS_PER_SECOND / period;
+		period = PX_NS_PER_SECOND / period;
 	events->periods_ns = px_reserve(arena, events->periods_ns, fresh + 1, sizeof(int64_t));
 	events->periods_ns[events->described_count++] = (int64_t) period;
 }

@@ -4,6 +4,7 @@
  */
 #include "formats/format.h"
 
+#include "core/recording.h"
 #include "formats/lines.h"
 #include "formats/perf/events.h"
 #include "formats/perf/stacks.h"
@@ -105,10 +106,7 @@ note_time(px_summary *summary, int64_t time_us)
 		return 0;
 	if (time_us >= OFF_CPU_TIME_US)
 		time_us = summary->ended_us == PX_NO_TIME ? 0 : summary->ended_us;
-	if (summary->started_us == PX_NO_TIME || time_us < summary->started_us)
-		summary->started_us = time_us;
-	if (time_us > summary->ended_us)
-		summary->ended_us = time_us;
+	px_recording_cover(summary, time_us);
 	return time_us;
 }
 
@@ -165,15 +163,14 @@ is_like(const perf_heading *heading, const perf_heading *first)
 static bool
 read_record(reader *from, px_text text)
 {
-	const px_text lost = PX_TEXT("PERF_RECORD_LOST lost ");
 	px_summary *summary = &from->builder->summary;
 	uint64_t count;
 
 	text = px_trim_start(text);
-	if (!px_text_starts_with(text, PX_TEXT("PERF_RECORD_")))
+	if (!px_take_prefix(&text, "PERF_RECORD_"))
 		return false;
-	if (px_text_starts_with(text, lost) &&
-		px_text_to_number(px_text_from(text, lost.size), &count) && count <= INT64_MAX)
+	if (px_take_prefix(&text, "LOST lost ") && px_text_to_number(text, &count) &&
+		count <= INT64_MAX)
 		summary->lost = px_add(from->arena->host, summary->lost, (int64_t) count);
 	close_sample(from);
 	from->is_in_record = true;

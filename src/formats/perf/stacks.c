@@ -4,9 +4,6 @@
 #include "formats/demangle.h"
 #include "formats/frame_type.h"
 
-/* Linux's limit on the name of a file.  A longer one is cut, since frames' names repeat it. */
-#define MAX_BASENAME_SIZE 255
-
 typedef struct perf_function
 {
 	px_frame frame;
@@ -38,7 +35,7 @@ module_of(perf_stacks *stacks, px_text library)
 	if (px_text_ends_with(library, PX_TEXT(" (deleted)")))
 		library.size -= strlen(" (deleted)");
 	name = px_repair(&stacks->repaired, px_text_after_last(library, '/'));
-	name = px_utf8_cut(name, MAX_BASENAME_SIZE);
+	name = px_utf8_cut(name, PX_MAX_LIBRARY_NAME);
 	if (px_text_matches(host, name, PX_TEXT("perf-%.map")) ||
 		px_text_matches(host, name, PX_TEXT("jitted-%.so")))
 		return PX_TEXT("[JIT]");

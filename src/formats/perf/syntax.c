@@ -330,7 +330,7 @@ px_perf_read_frame(px_text line, perf_frame *frame)
 	if (!is_address(frame->address))
 		return false;
 	frame->library = without_offset(take_library(&line));
-	frame->symbol = without_offset(px_trim_end(px_trim_start(line)));
+	frame->symbol = without_offset(px_trim(line));
 	frame->is_inlined = px_text_is(frame->library, "inlined");
 	if (frame->is_inlined)
 		frame->library = PX_EMPTY_TEXT;

@@ -8,8 +8,7 @@
 #include "formats/pprof/packages.h"
 #include "formats/pprof/records.h"
 
-/* Paths are repeated in the names of frames, so they are cut at Linux's limits. */
-#define MAX_BASENAME_SIZE 255
+/* Paths are repeated in the names of frames, so they are cut at Linux's limit. */
 #define MAX_PATH_SIZE 4096
 
 typedef struct mapping
@@ -193,8 +192,7 @@ mapping_of(pprof_locations *from, uint64_t id)
 		px_text path = px_pprof_text(from->tables, found->record->path_text,
 									 start_of(from, PPROF_MAPPINGS, place));
 
-		found->basename =
-			px_utf8_cut(px_text_after_last(px_text_after_last(path, '/'), '\\'), MAX_BASENAME_SIZE);
+		found->basename = px_library_name(path);
 		found->module = px_builder_name(from->builder, found->basename);
 	}
 	return found;

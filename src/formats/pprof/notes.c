@@ -89,7 +89,7 @@ px_pprof_read_notes(pprof_contents *file, pprof_tables *tables)
 		if (tables->comments[i] >= strings->count)
 			continue;
 		comment = px_pprof_text(tables, tables->comments[i], tables->file.at);
-		if (px_text_starts_with(comment, PX_TEXT(PREFIX)))
-			read_note(file, &names, px_text_from(comment, strlen(PREFIX)));
+		if (px_take_prefix(&comment, PREFIX))
+			read_note(file, &names, comment);
 	}
 }

@@ -194,10 +194,7 @@ note_moment(reader *from, int64_t moment)
 
 	if (!summary->has_times)
 		return 0;
-	if (summary->started_us == PX_NO_TIME || time_us < summary->started_us)
-		summary->started_us = time_us;
-	if (time_us > summary->ended_us)
-		summary->ended_us = time_us;
+	px_recording_cover(summary, time_us);
 	return time_us;
 }
 
@@ -266,12 +263,7 @@ read_speedscope(px_builder *builder, px_arena *arena, px_bytes bytes,
 	for (size_t i = 0; i < from.file.profile_count; i++)
 		add_profile(&from, &from.file.profiles[i]);
 	if (summary->started_us == PX_NO_TIME && options->counts.duration_us > 0)
-	{
-		px_check_ceiling(arena->host, "duration in microseconds", options->counts.duration_us,
-						 PX_MAX_TIME_US / 2);
-		summary->started_us = 0;
-		summary->ended_us = options->counts.duration_us;
-	}
+		px_recording_set_duration(builder, options->counts.duration_us);
 	return summary->ended_us - summary->started_us;
 }
 

@@ -154,16 +154,10 @@ add_sample(reader *from, uint32_t node, px_sample sample)
 		px_builder_add_sample(tree->outline.builder, from->cpu, &sample);
 }
 
-static int
-compare_places(uint32_t a, uint32_t b, const void *argument)
-{
-	return px_compare(a, b);
-}
-
 static int64_t
 elapsed_ns(const reader *from, uint32_t place)
 {
-	return (int64_t) (from->times[place].key ^ px_signed_key(0));
+	return px_key_value(from->times[place].key);
 }
 
 static void
@@ -174,7 +168,7 @@ add_listed_samples(reader *from, int64_t duration_ns)
 	int64_t start_us = summary->started_us;
 	uint32_t context = px_builder_context(builder, &(px_context){PX_NO_THREAD, PX_EMPTY_TEXT});
 
-	px_sort(from->tree.outline.walk.arena, from->times, from->time_count, compare_places, NULL);
+	px_sort(from->tree.outline.walk.arena, from->times, from->time_count, NULL, NULL);
 	for (uint32_t i = 0; i < from->time_count; i++)
 	{
 		int64_t at_ns = elapsed_ns(from, i);
@@ -184,10 +178,7 @@ add_listed_samples(reader *from, int64_t duration_ns)
 		add_sample(
 			from, px_v8_find_node(&from->tree, from->samples[from->times[i].id]),
 			(px_sample){time_us, 1, next_ns > at_ns ? next_ns - at_ns : 0, .context = context});
-		if (time_us < summary->started_us)
-			summary->started_us = time_us;
-		if (time_us > summary->ended_us)
-			summary->ended_us = time_us;
+		px_recording_cover(summary, time_us);
 	}
 }
 

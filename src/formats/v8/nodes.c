@@ -57,8 +57,7 @@ place_node(px_outline *outline, uint32_t place, uint32_t caller)
 	px_frame frame = {.start_line = node->line, .type = PX_FRAME_MANAGED};
 	px_text name;
 
-	if (px_text_starts_with(path, PX_TEXT("file://")))
-		path = px_text_from(path, strlen("file://"));
+	px_take_prefix(&path, "file://");
 	name = name_of(tree, node, path);
 	if (node->parent == PX_NONE && px_text_is(name, "(root)"))
 		return caller;

@@ -236,7 +236,7 @@ from_json_number(gql_job *job, const json_t *json)
 		px_put_format(&buffer, "%" JSON_INTEGER_FORMAT, json_integer_value(json));
 	else
 		px_put_format(&buffer, "%.17g", json_real_value(json));
-	text = gql_end_string(&buffer);
+	text = px_buffer_string(&buffer);
 	return (gql_value){strpbrk(text, ".e") ? GQL_FLOAT : GQL_INT, .text = text};
 }
 

@@ -26,13 +26,6 @@ gql_attempt(gql_job *job, void (*work)(void *argument), void *argument)
 	return true;
 }
 
-const char *
-gql_end_string(px_buffer *buffer)
-{
-	px_put_byte(buffer, '\0');
-	return (const char *) buffer->data;
-}
-
 static void
 put_location(gql_job *job, const char *at)
 {

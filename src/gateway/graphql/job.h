@@ -44,7 +44,4 @@ extern bool gql_same_name(gql_job *job, const char *a, const char *b);
 
 #define gql_alloc(job, type) ((type *) px_alloc_zeroed((job)->arena, 1, sizeof(type)))
 
-/* Ends the buffer with a NUL, and returns what it holds. */
-extern const char *gql_end_string(px_buffer *buffer);
-
 #endif

@@ -8,7 +8,6 @@
 #define HEX_DIGITS DIGITS "abcdefABCDEF"
 #define BLANKS " \t"
 #define BLOCK_QUOTE "\"\"\""
-#define BYTE_ORDER_MARK "\xEF\xBB\xBF"
 
 static PX_NORETURN void
 refuse(const gql_lexer *lexer, const char *at, const char *problem)
@@ -36,8 +35,8 @@ skip_ignored(const char *c)
 		c += strspn(c, BLANKS ",\r\n");
 		if (*c == '#')
 			c += strcspn(c, "\r\n");
-		else if (starts_with(c, BYTE_ORDER_MARK))
-			c += strlen(BYTE_ORDER_MARK);
+		else if (starts_with(c, PX_BYTE_ORDER_MARK))
+			c += strlen(PX_BYTE_ORDER_MARK);
 		else
 			return c;
 	}
@@ -157,7 +156,7 @@ scan_string(gql_lexer *lexer, const char *c)
 			px_put_byte(&value, *c++);
 	}
 	lexer->kind = GQL_TOKEN_STRING;
-	lexer->text = gql_end_string(&value);
+	lexer->text = px_buffer_string(&value);
 	return c + 1;
 }
 
@@ -202,7 +201,7 @@ dedent(px_arena *arena, const char *lines)
 			break;
 	}
 	value.size = kept;
-	return gql_end_string(&value);
+	return px_buffer_string(&value);
 }
 
 static const char *
@@ -226,7 +225,7 @@ scan_block_string(gql_lexer *lexer, const char *c)
 		}
 	}
 	lexer->kind = GQL_TOKEN_STRING;
-	lexer->text = dedent(lexer->job->arena, gql_end_string(&lines));
+	lexer->text = dedent(lexer->job->arena, px_buffer_string(&lines));
 	return c + 3;
 }
 

@@ -122,7 +122,7 @@ wrap(gql_job *job, gql_type_kind kind, const gql_type *of)
 	px_buffer name = {job->arena};
 
 	px_put_format(&name, kind == GQL_TYPE_LIST ? "[%s]" : "%s!", of->name);
-	*type = (gql_type){.kind = kind, .name = gql_end_string(&name), .of = of};
+	*type = (gql_type){.kind = kind, .name = px_buffer_string(&name), .of = of};
 	return type;
 }
 

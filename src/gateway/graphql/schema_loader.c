@@ -240,6 +240,6 @@ gql_load_schema(px_arena *arena, px_text source, const gql_binding *bindings)
 
 	if (!gql_attempt(job, load, &loader))
 		px_fail(arena->host, PX_MALFORMED, "invalid GraphQL schema", NULL, "%s",
-				gql_end_string(&job->errors));
+				px_buffer_string(&job->errors));
 	return loader.schema;
 }

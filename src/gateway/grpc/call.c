@@ -169,15 +169,12 @@ inflate_message(call *self)
 {
 	px_job *job = &self->rpc.job;
 	px_input input = {&job->host, "malformed gzip message", PX_MALFORMED, self->rpc.message.bytes};
-	px_cursor cursor = px_cursor_of(&input);
-	px_buffer inflated = {self->received.arena};
+	px_buffer inflated;
 
 	job->host.limits.max_input_size = max_message_of(self->rpc.method);
-	px_inflate(&inflated, &cursor, PX_GZIP_MEMBERS);
-	px_expect_end(&cursor);
+	inflated = px_gunzip(self->received.arena, &input);
 	check_message_size(self, inflated.size);
 	px_buffer_free(&self->received);
-	inflated.data = px_resize(inflated.arena, inflated.data, inflated.size, 1);
 	self->received = inflated;
 	self->rpc.message.bytes = px_buffer_bytes(&inflated);
 	self->is_gzipped = false;

@@ -109,15 +109,12 @@ inflate_body(exchange *self)
 {
 	px_job *job = &self->request.job;
 	px_input input = {&job->host, "malformed gzip body", PX_MALFORMED, self->request.body};
-	px_cursor cursor = px_cursor_of(&input);
-	px_buffer inflated = {&job->kept};
+	px_buffer inflated;
 
 	job->host.limits.max_input_size = body_limit(self);
-	px_inflate(&inflated, &cursor, PX_GZIP_MEMBERS);
-	px_expect_end(&cursor);
+	inflated = px_gunzip(&job->kept, &input);
 	check_body_size(self, inflated.size);
 	px_buffer_free(&self->body);
-	inflated.data = px_resize(&job->kept, inflated.data, inflated.size, 1);
 	self->request.body = px_buffer_bytes(&inflated);
 	self->is_gzipped = false;
 }

@@ -11,19 +11,10 @@
 #define CRLF PX_TEXT("\r\n")
 #define DASHES PX_TEXT("--")
 
-static bool
-skip_prefix(px_text *text, px_text prefix)
-{
-	if (!px_text_starts_with(*text, prefix))
-		return false;
-	*text = px_text_from(*text, prefix.size);
-	return true;
-}
-
 static void
 skip_blanks(px_text *text)
 {
-	while (skip_prefix(text, PX_TEXT(" ")) || skip_prefix(text, PX_TEXT("\t")))
+	while (px_take_prefix(text, " ") || px_take_prefix(text, "\t"))
 		continue;
 }
 
@@ -44,7 +35,7 @@ take_until(px_text *text, px_text end, px_text *taken)
 static px_text
 take_value(px_text *text)
 {
-	bool is_quoted = skip_prefix(text, PX_TEXT("\""));
+	bool is_quoted = px_take_prefix(text, "\"");
 	px_text value = {text->data, 0};
 
 	while (value.size < text->size && !strchr(is_quoted ? "\"" : "; \t", value.data[value.size]))
@@ -95,7 +86,7 @@ px_multipart_open(px_multipart *reader, px_host *host, px_text content_type, px_
 	snprintf(reader->delimiter, sizeof(reader->delimiter), "\r\n--%.*s", (int) boundary.size,
 			 boundary.data);
 	delimiter = px_text_of(reader->delimiter);
-	if (!skip_prefix(&reader->rest, px_text_from(delimiter, CRLF.size)) &&
+	if (!px_take_text(&reader->rest, px_text_from(delimiter, CRLF.size)) &&
 		!take_until(&reader->rest, delimiter, &preamble))
 		fail_here(reader, "there is no boundary");
 }
@@ -129,7 +120,7 @@ px_multipart_next(px_multipart *reader, px_form_part *part)
 	if (px_text_starts_with(reader->rest, DASHES))
 		return false;
 	skip_blanks(&reader->rest);
-	if (!skip_prefix(&reader->rest, CRLF))
+	if (!px_take_text(&reader->rest, CRLF))
 		fail_here(reader, "a boundary is followed by neither a part nor the end");
 	read_headers(reader, part);
 	if (!take_until(&reader->rest, px_text_of(reader->delimiter), &content))

@@ -97,13 +97,12 @@ fail_as_grpc_web(px_request *request, const encoding *used)
 	px_buffer status = {&request->job.arena};
 	px_buffer message = {&request->job.arena};
 
-	px_put_format(&status, "%d%c", px_rpc_code_of(failure->status).number, '\0');
+	px_put_format(&status, "%d", px_rpc_code_of(failure->status).number);
 	for (const uint8_t *at = (const uint8_t *) failure->message; *at; at++)
 		px_put_format(&message, *at < ' ' || *at > '~' || *at == '%' ? "%%%02X" : "%c", *at);
-	px_put_byte(&message, '\0');
 	px_respond(request, PX_OK, used->media_type, PX_EMPTY_TEXT);
-	px_set_header(request, "Grpc-Status", (const char *) status.data);
-	px_set_header(request, "Grpc-Message", (const char *) message.data);
+	px_set_header(request, "Grpc-Status", px_buffer_string(&status));
+	px_set_header(request, "Grpc-Message", px_buffer_string(&message));
 }
 
 /* Connect has the codes in lower case, and no status 422. */

@@ -42,11 +42,10 @@ px_give_up_android_file(px_job *job, const px_android_file *file, const char *st
 	px_buffer reason = {&job->arena};
 
 	px_put_format(&reason, "could not be %s: %s", step, job->failure.message);
-	px_put_byte(&reason, '\0');
 	job->failure = (px_failure){PX_OK};
 	execute(job, file, "SELECT profilex.fail_android_file($1, $2, $3, $4, $5)",
-			(px_parameter){(const char *) reason.data});
-	log_reason(file, (const char *) reason.data);
+			(px_parameter){px_buffer_string(&reason)});
+	log_reason(file, px_buffer_string(&reason));
 }
 
 static void

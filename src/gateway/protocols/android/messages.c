@@ -90,8 +90,7 @@ px_message_parameter(px_arena *arena, const void *message)
 	px_buffer json = {arena};
 
 	put_object(&json, message);
-	px_put_byte(&json, '\0');
-	return (px_parameter){.text = (const char *) json.data};
+	return (px_parameter){.text = px_buffer_string(&json)};
 }
 
 static void put_field(px_job *job, px_buffer *out, const ProtobufCMessageDescriptor *type,

@@ -1,12 +1,11 @@
 /* Names, types, times and rates, as Pyroscope's clients write them. */
 #include "gateway/protocols/pyroscope/arguments.h"
 
+#include "core/base/times.h"
 #include "gateway/clock.h"
 
-#define NANOSECONDS_PER_SECOND 1000000000
 #define DAY_US (86400 * PX_SECOND)
 #define YEAR_2000_US (946684800 * PX_SECOND)
-#define YEAR_10000_SECONDS UINT64_C(253402300800)
 
 /* The first is the default.  An event has the name by which the extension knows its kind. */
 static const px_count_type count_types[] = {
@@ -129,7 +128,7 @@ px_read_time_us(px_request *request, const char *name)
 			return number;
 		if (digits.size == 13)
 			return number * PX_MILLISECOND;
-		if (number < YEAR_10000_SECONDS)
+		if (number < PX_YEAR_10000_SECONDS)
 			return seconds_of(number, digits.size) * PX_SECOND;
 	}
 	px_refuse(&request->job, PX_BAD_REQUEST,
@@ -163,11 +162,10 @@ px_read_period_ns(px_request *request)
 	const char *argument = px_argument(request, "sampleRate");
 	uint64_t rate = 0;
 
-	if (argument &&
-		(!px_text_to_number(px_text_of(argument), &rate) || rate > NANOSECONDS_PER_SECOND))
+	if (argument && (!px_text_to_number(px_text_of(argument), &rate) || rate > PX_NS_PER_SECOND))
 		px_refuse(&request->job, PX_BAD_REQUEST,
 				  "the argument \"sampleRate\" is not a whole number of samples a second");
-	return rate == 0 ? 0 : (NANOSECONDS_PER_SECOND + rate / 2) / rate;
+	return rate == 0 ? 0 : (PX_NS_PER_SECOND + rate / 2) / rate;
 }
 
 /* Clients send "samples" with every type, so the argument can only correct a count of samples. */

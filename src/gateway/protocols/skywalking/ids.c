@@ -18,8 +18,7 @@ make_id(px_arena *arena, const char *service, const char *instance)
 		px_put_byte(&id, '_');
 		px_put_base64(&id, (px_bytes){(const uint8_t *) instance, strlen(instance)});
 	}
-	px_put_byte(&id, '\0');
-	return (const char *) id.data;
+	return px_buffer_string(&id);
 }
 
 const char *

@@ -11,22 +11,16 @@ read_selector(px_request *request, const char *name)
 	px_arena *arena = &request->job.arena;
 	const char *given = px_argument(request, name);
 	const char *service = px_argument(request, "service");
+	px_condition of_service = {PX_TEXT("service_name"), PX_EQUALS,
+							   px_text_of(service ? service : "")};
 	px_selector selector;
-	px_condition *conditions;
-	px_buffer text = {arena};
 
 	if (given == NULL)
 		given = px_argument(request, "select");
 	selector = px_parse_selector(arena, px_text_of(given ? given : ""));
-	conditions = px_alloc(arena, selector.count + 1, sizeof(px_condition));
-	for (uint32_t i = 0; i < selector.count; i++)
-		conditions[i] = selector.conditions[i];
-	if (service != NULL)
-		conditions[selector.count++] =
-			(px_condition){PX_TEXT("service_name"), PX_EQUALS, px_text_of(service)};
-	px_put_selector(&text, (px_selector){conditions, selector.count});
-	px_put_byte(&text, '\0');
-	return px_limited_selector(&request->job, (const char *) text.data);
+	return px_limited_selector(
+		&request->job,
+		px_join_selectors(arena, selector, (px_selector){&of_service, service != NULL}));
 }
 
 static px_parameter
@@ -59,10 +53,9 @@ px_api_send(px_request *request, const char *media_type, px_text body)
 
 	for (const char *at = px_last_warning(&request->job); *at; at++)
 		px_put_format(&warning, "%%%02X", (unsigned char) *at);
-	px_put_byte(&warning, '\0');
 	px_respond(request, PX_OK, media_type, body);
-	if (warning.size > 1)
-		px_set_header(request, "Profilex-Warning", (const char *) warning.data);
+	if (warning.size > 0)
+		px_set_header(request, "Profilex-Warning", px_buffer_string(&warning));
 }
 
 void

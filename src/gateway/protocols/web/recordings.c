@@ -5,8 +5,6 @@
 	"service, profile_id::text AS id, instance, started_at, ended_at, labels, format, events, " \
 	"file_name, original IS NOT NULL AS has_original"
 
-#define SPACES " \t\r\n"
-
 #define WITH_ID "profilex.selector_and($1, profilex.selector('profile_id', $2))"
 
 /* The newest "max_rows", each with the number of all. */
@@ -49,11 +47,8 @@ static const char *
 read_service(px_request *request)
 {
 	const char *given = px_argument(request, "service");
-	px_text name = px_text_of(given ? given + strspn(given, SPACES) : "");
 
-	while (name.size > 0 && strchr(SPACES, name.data[name.size - 1]))
-		name.size--;
-	return px_text_copy(&request->job.arena, name).data;
+	return px_text_copy(&request->job.arena, px_trim(px_text_of(given ? given : ""))).data;
 }
 
 /*
