@@ -206,15 +206,15 @@ static px_text
 name_default(px_arena *arena, px_side_list sides)
 {
 	choice chosen = choose_default(sides);
-	px_buffer capitalized = {arena};
+	char *capitalized;
 
 	if (chosen.name == NULL)
 		return px_text_of(px_kind_name(chosen.kind));
 	if (choose_named(arena, sides, chosen.name).name)
 		return *chosen.name;
-	px_put_text(&capitalized, *chosen.name);
-	capitalized.data[0] += 'A' - 'a';
-	return px_buffer_text(&capitalized);
+	capitalized = (char *) px_text_copy(arena, *chosen.name).data;
+	capitalized[0] += 'A' - 'a';
+	return (px_text){capitalized, chosen.name->size};
 }
 
 static bool
