@@ -4,6 +4,7 @@ import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import fs from "node:fs";
 import path from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { readCorpus, recording } from "../lib/corpus.js";
 import { unpackFleet } from "../lib/fleet.js";
 import { backendCpu, medians, scratchFile, timeCommand, timeQuery } from "../lib/measure.js";
@@ -14,8 +15,9 @@ import { withConnection } from "../lib/server.js";
 
 const SERIES = { files: 120, samples: 130940 };
 const INSTANCES = 30;
+const STREAM_HOURS = 15;
 const HOURS_KEPT = 6;
-const LAST_HOUR = "date_trunc('hour', now(), 'UTC') - interval '1 hour'";
+const POLL_MS = 100;
 const PAST_HOUR = "timestamptz '2024-01-01 00:00Z'";
 const DIGESTS = "SELECT profile_id, profilex.digest(profile) FROM profilex.profiles ORDER BY 1";
 
@@ -56,66 +58,106 @@ function ingest(db, hour, instance, which = "true") {
     FROM files WHERE ${which}`);
 }
 
-/** Of every table, with its indexes. @param {Client} db @returns {Promise<number>} */
-async function storeBytes(db) {
-  const { rows } = await db.query(`
-    SELECT sum(pg_total_relation_size(oid))::float8 AS bytes
-    FROM pg_class WHERE relkind = 'r' AND relnamespace::regnamespace::text LIKE '%profilex'`);
-  return rows[0].bytes;
-}
-
 /**
- * The kB for a recording by which some work makes an empty store grow.  The rollups of expired
- * hours are left out: they have a retention of their own, and no recording that is counted.
- * @param {Client} db @param {() => Promise<void>} work
+ * The kB of all tables and indexes.  One that has never had a row still has a page for each index.
+ * @param {Client} db @returns {Promise<{all: number, used: number, recordings: number}>}
  */
-async function growth(db, work) {
-  const empty = await storeBytes(db);
-  await work();
-  const { rows: [{ expired, recordings }] } = await db.query(`
-    SELECT count(*) AS recordings, (SELECT coalesce(sum(pg_column_size(profile)), 0)
-      FROM profilex.rollups WHERE has_expired) AS expired FROM profilex.profiles`);
-  return (await storeBytes(db) - empty - expired) / 1e3 / recordings;
+async function storeSize(db) {
+  const { rows } = await db.query(`
+    SELECT sum(kb) AS all, sum(kb) FILTER (WHERE pg_relation_size(oid) > 0) AS used,
+      (SELECT count(*) FROM profilex.profiles) AS recordings
+    FROM pg_class, float8(pg_total_relation_size(oid) / 1e3) kb
+    WHERE relkind = 'r' AND relnamespace::regnamespace::text LIKE '%profilex'`);
+  return rows[0];
 }
 
 /** Of a past day, so that it has the rollups of both. @param {Client} db */
 async function oneHour(db) {
+  const empty = (await storeSize(db)).all;
   await ingest(db, PAST_HOUR, "pod");
   const before = (await db.query(DIGESTS)).rows;
   await db.query("CALL profilex.maintain()");
   await db.query("VACUUM FULL");
   assert.deepEqual((await db.query(DIGESTS)).rows, before);
+  return { empty, ...await storeSize(db) };
+}
+
+/** With its default thresholds. @template T @param {Client} db @param {() => Promise<T>} work */
+async function withAutovacuum(db, work) {
+  try {
+    await db.query("ALTER SYSTEM SET autovacuum = on");
+    await db.query("ALTER SYSTEM SET autovacuum_naptime = '1 s'");
+    await db.query("SELECT pg_reload_conf()");
+    return await work();
+  } finally {
+    await db.query("ALTER SYSTEM RESET autovacuum");
+    await db.query("ALTER SYSTEM RESET autovacuum_naptime");
+    await db.query("SELECT pg_reload_conf()");
+  }
 }
 
 /**
- * Hours pass in seconds here, so a plain VACUUM stands in for autovacuum.  maintain() runs four
- * times an hour.
+ * Until a worker that knows of all work so far has ended, however busy the machine is.  The table
+ * "bait" shows that one has come; what else it vacuums is its own choice.
+ * @param {Client} db
+ */
+async function awaitAutovacuum(db) {
+  const status = async () => (await db.query(`
+    SELECT pg_stat_force_next_flush(), pg_stat_get_autovacuum_count('bait'::regclass) AS rounds,
+      EXISTS (SELECT FROM pg_stat_activity
+        WHERE backend_type = 'autovacuum worker' AND datname = current_database()) AS is_busy`)).rows[0];
+  const { rounds } = await status();
+  await db.query("INSERT INTO bait SELECT FROM generate_series(1, 100); DELETE FROM bait");
+  for (let waited = 0; ; waited += POLL_MS) {
+    const now = await status();
+    if (now.rounds > rounds && !now.is_busy) return;
+    assert.ok(waited < 60_000, "autovacuum did not come");
+    await sleep(POLL_MS);
+  }
+}
+
+/**
+ * Each hour is on a day of its own, since rollups expire by days: so all that are kept have just
+ * what oneHour has.  A quarter of an hour is one maintain() and one round of autovacuum, where a
+ * real one has 15.  The peak is that of the hours that are kept at the end.
  * @param {Client} db
  */
 async function stream(db) {
-  for (let ago = 3 * HOURS_KEPT; ago > 0; ago--) {
-    const kept = `${ago + HOURS_KEPT - 1} hours`;
-    await db.query("SELECT profilex.set_retention(NULL, $1, '1 year')", [kept]);
+  const day = (/** @type {number} */ number) => `${PAST_HOUR} + interval '${24 * number} hours'`;
+  let peak = 0;
+  await db.query("CREATE TABLE bait ()");
+  for (let hour = 0; hour < STREAM_HOURS; hour++) {
+    await db.query(`SELECT profilex.set_retention(NULL, kept, kept)
+      FROM (SELECT now() - (${day(hour - HOURS_KEPT + 1)})) k (kept)`);
     for (let quarter = 0; quarter < 4; quarter++) {
-      await ingest(db, `${LAST_HOUR} - interval '${ago - 1} hours'`, `pod-${ago}`,
+      await ingest(db, day(hour), `pod-${hour}`,
         `4 * place / (SELECT count(*) FROM files) = ${quarter}`);
       await db.query("CALL profilex.maintain()");
-      await db.query("VACUUM");
+      await awaitAutovacuum(db);
+      if (hour >= STREAM_HOURS - HOURS_KEPT) peak = Math.max(peak, (await storeSize(db)).all);
     }
   }
+  await db.query("VACUUM FULL");
+  return { peak, ...await storeSize(db) };
 }
 
 /** @param {() => string[]} unpack @param {number} must @param {number} aim */
 function disk(unpack, must, aim) {
   return async (/** @type {Client} */ db) => {
     const files = unpack();
-    const measure = (/** @type {(db: Client) => Promise<void>} */ work) =>
-      withStore(db, files, (store) => growth(store, () => work(store)));
-    const packed = await measure(oneHour);
-    atMost("on disk, a recording of one hour", packed, "kB", must, aim);
-    const steady = await measure(stream);
-    figure("in a steady stream", steady, "kB");
-    atMost("steady stream / one hour", steady / packed, "x", 1.3);
+    const hour = await withStore(db, files, oneHour);
+    const growth = (hour.all - hour.empty) / files.length;
+    atMost("one hour: growth for a recording", growth, "kB", must, aim);
+    figure("  all of the tables that have rows", hour.used / files.length, "kB");
+    figure("  all of every table", hour.all / files.length, "kB");
+
+    const steady = await withAutovacuum(db, () => withStore(db, files, stream));
+    assert.equal(steady.recordings, HOURS_KEPT * files.length);
+    const steadyGrowth = (steady.peak - hour.empty) / steady.recordings;
+    figure("steady stream: growth for a recording", steadyGrowth, "kB");
+    figure("  all of every table", steady.peak / steady.recordings, "kB");
+    figure("  that / the same after VACUUM FULL", steady.peak / steady.all, "x");
+    atMost("steady stream / one hour", steadyGrowth / growth, "x", 1.3);
   };
 }
 
