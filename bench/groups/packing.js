@@ -7,7 +7,9 @@ import path from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { readCorpus, recording } from "../lib/corpus.js";
 import { unpackFleet } from "../lib/fleet.js";
-import { backendCpu, medians, scratchFile, timeCommand, timeQuery } from "../lib/measure.js";
+import {
+  backendCpu, backendPid, medians, scratchFile, timeCommand, timeQuery,
+} from "../lib/measure.js";
 import { atMost, figure } from "../lib/report.js";
 import { withConnection } from "../lib/server.js";
 
@@ -105,7 +107,8 @@ async function awaitAutovacuum(db) {
   const status = async () => (await db.query(`
     SELECT pg_stat_force_next_flush(), pg_stat_get_autovacuum_count('bait'::regclass) AS rounds,
       EXISTS (SELECT FROM pg_stat_activity
-        WHERE backend_type = 'autovacuum worker' AND datname = current_database()) AS is_busy`)).rows[0];
+        WHERE backend_type = 'autovacuum worker' AND datname = current_database()) AS is_busy
+  `)).rows[0];
   const { rounds } = await status();
   await db.query("INSERT INTO bait SELECT FROM generate_series(1, 100); DELETE FROM bait");
   for (let waited = 0; ; waited += POLL_MS) {
@@ -163,7 +166,7 @@ function disk(unpack, must, aim) {
 
 /** The hour has not ended, so nothing is rolled up. @param {Client} db */
 async function mergeNewestHour(db) {
-  const [{ pid }] = (await db.query("SELECT pg_backend_pid() AS pid")).rows;
+  const pid = await backendPid(db);
   const start = backendCpu(pid);
   for (let i = 0; i < INSTANCES; i++) await ingest(db, "now()", `pod-${i}`);
   const ingested = backendCpu(pid);
