@@ -5,8 +5,9 @@
  * Queries wait in a lane of their own, so however many there are and however long they take, they
  * fill neither the workers nor the queue that uploads, polls and the health check need.
  *
- * That leaves them a worker, but perhaps no CPU.  So queries that come in bursts take turns.  A
- * turn ends with its query or after TURN_US, so that a slow one does not hold up the rest.
+ * That leaves them a worker, but perhaps no CPU.  So queries that come in bursts take turns.  If
+ * the other lane had work meanwhile, a turn lasts several times as long as its query.  None lasts
+ * over TURN_US, so that a slow query does not hold up the rest.
  */
 #include "gateway/pool.h"
 
@@ -21,6 +22,7 @@
 #include "gateway/options.h"
 
 #define TURN_US (100 * PX_MILLISECOND)
+#define TURN_STRETCH 4
 
 TAILQ_HEAD(job_list, px_job);
 
@@ -30,6 +32,7 @@ typedef struct lane
 	int queued_count;
 	int running_count;
 	int max_running;
+	int64_t last_start_us;
 } lane;
 
 static const px_metric jobs_metric = {"jobs", "gauge", "Requests in the pool, by state."};
@@ -97,7 +100,7 @@ next_query(int64_t now_us)
 	px_job *query =
 		queries.running_count < queries.max_running ? TAILQ_FIRST(&queries.queued) : NULL;
 
-	while (query && query->takes_turns && now_us < turn_ends_us)
+	while (query && query->takes_turns && now_us < turn_ends_us && !is_closed)
 		query = TAILQ_NEXT(query, link);
 	return query;
 }
@@ -138,13 +141,23 @@ await_job(void)
 	}
 }
 
-/* Returns when it ends, which every sleeper must learn. */
-static int64_t
-begin_turn(void)
+/* Every sleeper must learn when it ends. */
+static void
+begin_turn(int64_t start_us)
 {
-	turn_ends_us = px_now_us() + TURN_US;
+	turn_ends_us = start_us + TURN_US;
 	pthread_cond_broadcast(&has_changed);
-	return turn_ends_us;
+}
+
+/* Once its query is done. */
+static void
+shorten_turn(int64_t start_us)
+{
+	int stretch = others.last_start_us >= start_us ? TURN_STRETCH : 1;
+	int64_t length_us = (px_now_us() - start_us) * stretch;
+
+	if (length_us < TURN_US)
+		turn_ends_us = start_us + length_us;
 }
 
 /* Returns whether the job is to be parked.  If not, it is no longer the pool's. */
@@ -180,19 +193,23 @@ work(void *unused)
 	while ((job = await_job()) != NULL)
 	{
 		lane *its_lane = lane_of(job);
-		int64_t its_turn_ends_us = job->takes_turns ? begin_turn() : 0;
+		int64_t start_us = px_now_us();
+		bool takes_turns = job->takes_turns;
 		bool runs_again;
 
 		TAILQ_REMOVE(&its_lane->queued, job, link);
 		its_lane->queued_count--;
 		its_lane->running_count++;
+		its_lane->last_start_us = start_us;
+		if (takes_turns)
+			begin_turn(start_us);
 		job->was_woken = false;
 		pthread_mutex_unlock(&lock);
 		runs_again = run_job(job, &database);
 		pthread_mutex_lock(&lock);
 		its_lane->running_count--;
-		if (turn_ends_us == its_turn_ends_us)
-			turn_ends_us = 0;
+		if (takes_turns)
+			shorten_turn(start_us);
 		if (runs_again)
 			park(job);
 	}
