@@ -3,9 +3,9 @@
 
 #include <time.h>
 
+#include "core/base/times.h"
 #include "wire/selector.h"
 
-#define YEAR_10000_MS INT64_C(253402300800000)
 #define NO_DATA_FOUND "P0002"
 
 /* Whole hours add less than this part to a day, wherever it starts. */
@@ -14,7 +14,7 @@
 px_range
 px_read_range(px_job *job, int64_t start_ms, int64_t end_ms)
 {
-	if (start_ms <= 0 || end_ms <= 0 || end_ms >= YEAR_10000_MS)
+	if (start_ms <= 0 || end_ms <= 0 || end_ms >= PX_YEAR_10000_MS)
 		px_refuse(job, PX_BAD_REQUEST, "the start and the end must be Unix times in milliseconds");
 	if (start_ms > end_ms)
 		px_refuse(job, PX_BAD_REQUEST, "the range ends before it starts");
@@ -47,8 +47,8 @@ px_range_text(px_job *job, px_range range)
 	put_time(&text, range.from_ms > 0 ? range.from_ms : 0);
 	px_put_byte(&text, ',');
 	put_time(&text, range.until_ms);
-	px_put(&text, ")", sizeof(")"));
-	return (const char *) text.data;
+	px_put_byte(&text, ')');
+	return px_buffer_string(&text);
 }
 
 static void
@@ -66,8 +66,7 @@ text_of(px_job *job, px_selector selector)
 	px_buffer text = {&job->arena};
 
 	px_put_selector(&text, selector);
-	px_put_byte(&text, '\0');
-	return (const char *) text.data;
+	return px_buffer_string(&text);
 }
 
 px_matchers

@@ -71,8 +71,8 @@ any_id(px_job *job, const char *key, char **ids, size_t count, size_t digits)
 					  digits);
 		px_put_format(&any, "%s%s", i > 0 ? "|" : "", ids[i]);
 	}
-	px_put_format(&any, "\"}%c", '\0');
-	return (const char *) any.data;
+	px_put_text(&any, PX_TEXT("\"}"));
+	return px_buffer_string(&any);
 }
 
 static const char *
@@ -211,8 +211,8 @@ draw(const side *sides, int count, const PGresult *nodes)
 		px_put_text(&root, PX_TEXT(" to "));
 		px_put_minute(&root, question->range.until_ms);
 	}
-	px_put_format(&root, " UTC, as only whole hours are left%c", '\0');
-	return px_flame_graph_of(job, nodes, is_near ? ROOT_NAME : (char *) root.data);
+	px_put_text(&root, PX_TEXT(" UTC, as only whole hours are left"));
+	return px_flame_graph_of(job, nodes, is_near ? ROOT_NAME : (char *) px_buffer_string(&root));
 }
 
 Querier__Stacks *
