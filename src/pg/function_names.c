@@ -5,17 +5,18 @@
 #include "postgres.h"
 
 #include "catalog/pg_type.h"
-#include "common/hashfn.h"
 #include "miscadmin.h"
+#include "port/pg_bswap.h"
 #include "utils/array.h"
 
+#include "core/digest.h"
 #include "core/recording.h"
 #include "pg/arguments.h"
 #include "pg/datum.h"
 
 /* With these, a filter lets 1 absent name in 400 through. */
 #define FILTER_BYTES_PER_NAME 2
-#define FILTER_PROBES 4
+#define FILTER_PROBES (PX_DIGEST_SIZE / 4)
 
 static void
 add_names(px_builder *list, px_profile *profile)
@@ -78,11 +79,16 @@ PX_FUNCTION(profilex_matching_names)
 	return makeArrayResult(matches, CurrentMemoryContext);
 }
 
+/* Filters are stored and dumped, and PostgreSQL's own hashes change with the byte order. */
 static uint64
 filter_bit(px_text name, int probe, size_t filter_size)
 {
-	return hash_bytes_extended((const unsigned char *) name.data, (int) name.size, probe) %
-		   (filter_size * BITS_PER_BYTE);
+	uint8 digest[PX_DIGEST_SIZE];
+	uint32 quarter;
+
+	px_digest_bytes((px_bytes){(const uint8 *) name.data, name.size}, digest);
+	memcpy(&quarter, digest + probe * sizeof(quarter), sizeof(quarter));
+	return pg_ntoh32(quarter) % (filter_size * BITS_PER_BYTE);
 }
 
 PX_FUNCTION(profilex_name_filter)

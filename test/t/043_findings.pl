@@ -197,6 +197,12 @@ subtest 'find_function' => sub {
 	is(sql(q{SELECT count(*) FROM function_names, top_functions(names) WHERE code_signature = 'rare'}),
 		0, 'a deleted name leaves the index');
 	is(sql("TRUNCATE function_names; $find"), $rows, 'a lost index loses nothing');
+
+	# Of 256 bits, a name has those that the last bytes of its hash's quarters give.
+	is( sql(q{SELECT _profilex.may_have_name(f, 'main'), _profilex.may_have_name(f, 'other')
+			FROM _profilex.hash_bytes('main') h, set_bit(set_bit(set_bit(set_bit(decode(repeat('00', 32), 'hex'),
+				get_byte(h, 3), 1), get_byte(h, 7), 1), get_byte(h, 11), 1), get_byte(h, 15), 1) f}),
+		't|f', 'a stored filter means the same on every machine');
 };
 
 subtest 'outliers' => sub {
