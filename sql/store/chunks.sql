@@ -112,7 +112,9 @@ BEGIN
 				ON CONFLICT DO NOTHING;
 				IF FOUND THEN
 					news_start := start;
-					counted[place:place] := ARRAY[[coalesce(events, 0), coalesce(duration_us, 0)]];
+					-- A slice would copy the array for each chunk.
+					counted[place][1] := coalesce(events, 0);
+					counted[place][2] := coalesce(duration_us, 0);
 					EXIT;
 				END IF;
 				repeated_id := _profilex.find_upload(service, upload_key);
