@@ -121,6 +121,7 @@ is( $shards[$_]->safe_psql('postgres', 'SELECT DISTINCT profilex.shard_of(servic
 like(error_of($shards[1], "SELECT profilex.$_"), qr/'shop' belongs on shard 3, and this is shard 1/, "refused: $_")
   for q{ingest('main 1', 'shop')}, q{poll_tasks('shop', 'a')}, q{create_task('shop', '{a}', 60, '{CPU}')}, q{set_retention('shop', NULL, NULL)},
   q{poll_cloud_profile('project', 'shop', '{CPU}')}, q{set_cloud_schedule('shop')},
+  q{ingest_cloud_profile('project', 'shop', 'CPU', profilex.to_pprof(profilex.parse('main 1')))},
   q{start_android_session('shop', '{"session_id": 1}')};
 is($shards[$_]->safe_psql('postgres', q{SELECT recordings FROM profilex.retentions WHERE service = ''}),
 	'900 years', "shard $_ keeps the default retention")

@@ -116,7 +116,8 @@ BEGIN
 			service, project, service, profile_type, data, deployment_labels, labels);
 	END IF;
 	PERFORM _profilex.require_insert('profiles'), _profilex.check_cloud_type(profile_type),
-		_profilex.check_deployment(project, service, deployment_labels);
+		_profilex.check_deployment(project, service, deployment_labels),
+		_profilex.require_own_service(service);
 	PERFORM _profilex.add_cloud_profile(
 		project, service, profile_type, data, deployment_labels, labels, key);
 	RETURN _profilex.make_cloud_name(project, service, key);
