@@ -38,7 +38,7 @@ function residentMegabytes(gateway) {
  */
 async function timeUploads(store, clients, upload) {
   const kafka = recording("kafka");
-  await store.rows("TRUNCATE profilex.profiles");
+  await store.rows("TRUNCATE profilex.profiles, profilex.chunks");
   const ms = await timeShared(clients, UPLOADS, (client, n) => upload(client, n, kafka.data));
   const rows = await store.rows("SELECT * FROM profilex.events(profilex.service_profile('kafka'))");
   checkEvents(rows, { ...kafka, copies: UPLOADS });

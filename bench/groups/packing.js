@@ -11,7 +11,7 @@ import {
   backendCpu, backendPid, medians, scratchFile, timeCommand, timeQuery,
 } from "../lib/measure.js";
 import { atMost, figure } from "../lib/report.js";
-import { withConnection } from "../lib/server.js";
+import { storeSize, withStore } from "../lib/new_store.js";
 
 /** @typedef {import("pg").Client} Client */
 
@@ -30,26 +30,6 @@ function unpackSeries() {
 }
 
 /**
- * In a new store, beside a table "files" of these.
- * @template T @param {Client} db @param {string[]} files @param {(db: Client) => Promise<T>} work
- */
-async function withStore(db, files, work) {
-  await db.query("CREATE DATABASE packing");
-  try {
-    return await withConnection(async (store) => {
-      await store.query(`CREATE EXTENSION profilex; SELECT profilex.create_store();
-        CREATE UNLOGGED TABLE files (place int, data bytea);
-        ALTER TABLE files ALTER data SET STORAGE EXTERNAL`);
-      for (const [place, file] of files.entries())
-        await store.query("INSERT INTO files VALUES ($1, $2)", [place, fs.readFileSync(file)]);
-      return work(store);
-    }, "packing");
-  } finally {
-    await db.query("DROP DATABASE packing WITH (FORCE)");
-  }
-}
-
-/**
  * Spreads the files over an hour.
  * @param {Client} db @param {string} hour @param {string} instance @param {string} [which]
  */
@@ -58,19 +38,6 @@ function ingest(db, hour, instance, which = "true") {
     SELECT count(profilex.ingest(data, 'shop', '${instance}',
       started_at => ${hour} + interval '1 hour' * place / (SELECT count(*) FROM files)))
     FROM files WHERE ${which}`);
-}
-
-/**
- * The kB of all tables and indexes.  One that has never had a row still has a page for each index.
- * @param {Client} db @returns {Promise<{all: number, used: number, recordings: number}>}
- */
-async function storeSize(db) {
-  const { rows } = await db.query(`
-    SELECT sum(kb) AS all, sum(kb) FILTER (WHERE pg_relation_size(oid) > 0) AS used,
-      (SELECT count(*) FROM profilex.profiles) AS recordings
-    FROM pg_class, float8(pg_total_relation_size(oid) / 1e3) kb
-    WHERE relkind = 'r' AND relnamespace::regnamespace::text LIKE '%profilex'`);
-  return rows[0];
 }
 
 /** Of a past day, so that it has the rollups of both. @param {Client} db */

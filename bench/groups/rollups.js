@@ -14,7 +14,8 @@ const DAYS = 30;
 const MINUTES = DAYS * 1440;
 const FROM_ROLLUPS = "profilex.service_profile('month', '[2024-01-01 00:00Z, 2024-01-31 00:00Z)')";
 const FROM_RECORDINGS = "(SELECT profilex.merge(profile) FROM profilex.profiles)";
-const EMPTY_STORE = "SELECT profilex.create_store(); TRUNCATE profilex.profiles, profilex.rollups";
+const EMPTY_STORE =
+  "SELECT profilex.create_store(); TRUNCATE profilex.profiles, profilex.rollups, profilex.chunks";
 
 /** Milliseconds of the backend's CPU. @param {Client} db @param {string[]} statements */
 async function cpuTime(db, statements) {

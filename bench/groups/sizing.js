@@ -1,57 +1,57 @@
 // The bytes of a recording, and a coordinator's CPU.  See docs/reference/operations.md.
 
 import assert from "node:assert/strict";
+import fs from "node:fs";
 import { recording } from "../lib/corpus.js";
-import { storeFleet, unpackFleet } from "../lib/fleet.js";
-import { backendCpu, backendPid, medians } from "../lib/measure.js";
+import { unpackFleet } from "../lib/fleet.js";
+import { backendCpu, backendPid, medians, scratchFile } from "../lib/measure.js";
+import { storeSize, withStore } from "../lib/new_store.js";
 import { figure } from "../lib/report.js";
-import { checkEvents, store, withConnection } from "../lib/server.js";
+import { checkEvents, withConnection } from "../lib/server.js";
 
 /** @typedef {import("pg").Client} Client */
 
 const MINUTES = 1440;
 const UPLOADS = 500;
-const EMPTY_STORE = "SELECT profilex.create_store(); TRUNCATE profilex.profiles, profilex.rollups";
+const EMPTY_STORE =
+  "SELECT profilex.create_store(); TRUNCATE profilex.profiles, profilex.rollups, profilex.chunks";
 
-/** A day of a table's files in turn, one a minute. @param {Client} db @param {string} table */
-async function measureDay(db, table) {
-  await db.query(EMPTY_STORE);
+/** A day of the files in turn, one a minute. @param {Client} db @param {string} name */
+async function measureDay(db, name) {
+  const empty = (await storeSize(db)).all;
   await db.query("CHECKPOINT");
   const [{ start }] = (await db.query("SELECT pg_current_wal_insert_lsn() AS start")).rows;
   await db.query(`
     SELECT count(profilex.ingest(data, 'checkout', 'pod-' || n % 10, '{"version": "1.0"}',
       timestamptz '2024-01-01 00:00Z' + n * interval '1 minute'))
     FROM generate_series(0, ${MINUTES - 1}) n
-    JOIN (SELECT data, row_number() OVER () - 1 AS place FROM ${table}) turn
-      ON place = n % (SELECT count(*) FROM ${table})`);
+    JOIN files ON place = n % (SELECT count(*) FROM files)`);
+  const uploaded = (await storeSize(db)).all;
   await db.query("CALL profilex.maintain()");
-  await db.query("VACUUM profilex.profiles, profilex.rollups");
-  const [sizes] = (await db.query(`
+  await db.query("VACUUM");
+  const [{ wal }] = (await db.query(
+    "SELECT (pg_current_wal_insert_lsn() - $1)::float8 AS wal", [start])).rows;
+  await db.query("VACUUM FULL");
+  const packed = (await storeSize(db)).all;
+  const [{ recordings, upload, rollups }] = (await db.query(`
     SELECT (SELECT count(*) FROM profilex.profiles WHERE is_rolled_up) AS recordings,
-      (SELECT avg(length(data))::float8 FROM ${table}) AS upload,
-      pg_total_relation_size('profilex.profiles') AS profiles,
-      (pg_current_wal_insert_lsn() - $1)::float8 AS wal,
-      pg_total_relation_size('profilex.rollups') AS rollups,
-      avg(pg_column_size(profile)) FILTER (WHERE NOT is_day)::float8 AS hour,
-      avg(pg_column_size(profile)) FILTER (WHERE is_day)::float8 AS day
-    FROM profilex.rollups`, [start])).rows;
-  await db.query(EMPTY_STORE);
+      (SELECT avg(length(data))::float8 / 1e3 FROM files) AS upload,
+      pg_total_relation_size('profilex.rollups')::float8 / 1e3 AS rollups`)).rows;
 
-  assert.equal(sizes.recordings, MINUTES);
-  figure(`${table}: an upload`, sizes.upload / 1e3, "kB");
-  figure("on disk, a recording", sizes.profiles / MINUTES / 1e3, "kB");
-  figure("WAL, a recording", sizes.wal / MINUTES / 1e3, "kB");
-  figure("an hour's rollup", sizes.hour / 1e3, "kB");
-  figure("the day's rollup", sizes.day / 1e3, "kB");
-  figure("on disk, the rollups of the day", sizes.rollups / 1e3, "kB");
+  assert.equal(recordings, MINUTES);
+  figure(`${name}: an upload`, upload, "kB");
+  figure("on disk, a recording as uploaded", (uploaded - empty) / MINUTES, "kB");
+  figure("packed, without rollups", (packed - empty - rollups) / MINUTES, "kB");
+  figure("WAL, a recording", wal / MINUTES / 1e3, "kB");
+  figure("on disk, the rollups of the day", rollups, "kB");
 }
 
 /** @param {Client} db */
 async function bytes(db) {
-  await store(db, recording("kafka"));
-  await measureDay(db, "kafka");
-  await storeFleet(db, unpackFleet());
-  await measureDay(db, "fleet");
+  const kafka = scratchFile("kafka.jfr");
+  fs.writeFileSync(kafka, recording("kafka").data);
+  await withStore(db, [kafka], (store) => measureDay(store, "kafka"));
+  await withStore(db, unpackFleet(), (store) => measureDay(store, "fleet"));
 }
 
 /** This database is the only shard of a coordinator beside it. @param {Client} db */

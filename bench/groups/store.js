@@ -61,7 +61,7 @@ async function ingest(db) {
             "SELECT pg_column_size(profilex.parse(data)) AS result, $1::text FROM kafka",
           ),
         ingest: async () => {
-          await db.query("TRUNCATE profilex.profiles");
+          await db.query("TRUNCATE profilex.profiles, profilex.chunks");
           const time = await timeUploads(
             both,
             "ingest",
