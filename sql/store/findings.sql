@@ -147,7 +147,8 @@ COMMENT ON FUNCTION _profilex.compare_release IS
  * fifth while they are cheap and it is undecided.  Each look replaces the one before.
  *
  * Rollups cannot order the versions within an hour, so what its recordings told stays settled, and
- * a release is known by the time that they gave it.
+ * a release is known by the time that they gave it.  Nor do a few hours make up for the recordings
+ * of a brief run: a regression is final once those that it ended with have expired.
  */
 CREATE FUNCTION _profilex.compare_releases(service text) RETURNS boolean
 	LANGUAGE plpgsql VOLATILE STRICT PARALLEL UNSAFE SET search_path = pg_catalog, pg_temp SET jit = off
@@ -160,10 +161,16 @@ DECLARE
 	expired constant tstzrange := (SELECT e.recordings FROM _profilex.expiries(service) e);
 BEGIN
 	FOR release IN
-		WITH settled AS MATERIALIZED (
+		WITH final AS MATERIALIZED (
+			SELECT c.* FROM profilex.comparisons c
+			WHERE c.service = service COLLATE "C" AND c.outcome = 'regression' AND c.during <@ expired
+				-- A look that ended with a rollup ends with its hour.
+				AND upper(c.during) + '1 us' <@ _profilex.hour_of(upper(c.during))),
+		settled AS MATERIALIZED (
 			SELECT c.* FROM profilex.comparisons c
 			WHERE c.service = service COLLATE "C" AND lower(c.during) <@ expired
-				AND c.base_during && _profilex.hour_of(lower(c.during))),
+				AND c.base_during && _profilex.hour_of(lower(c.during))
+			UNION ALL TABLE final),
 		releases AS MATERIALIZED (
 			SELECT r.*, coalesce((SELECT min(lower(c.during)) FROM profilex.comparisons c
 					WHERE c.service = service COLLATE "C" AND lower(c.during) <@ expired
@@ -173,7 +180,10 @@ BEGIN
 			FROM _profilex.list_releases(service) r
 			WHERE NOT EXISTS (SELECT FROM settled s
 				WHERE (s.tenant, s.label, s.target) = (r.tenant, r.label, r.target)
-					AND s.base <> r.base AND lower(r.during) <@ _profilex.hour_of(lower(s.during)))),
+					AND s.base <> r.base AND lower(r.during) <@ _profilex.hour_of(lower(s.during)))
+				AND NOT EXISTS (SELECT FROM final f
+					WHERE (f.tenant, f.label, f.target) = (r.tenant, r.label, r.target)
+						AND _profilex.hour_of(lower(r.during)) && f.during)),
 		outdated AS (
 			DELETE FROM profilex.comparisons c
 			WHERE c.service = service COLLATE "C" AND (c.tenant, c.label, c.base, c.target, lower(c.during))

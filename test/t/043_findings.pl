@@ -251,6 +251,14 @@ subtest 'deleting and expiry' => sub {
 			DELETE FROM function_names WHERE service = 'twice'; CALL maintain(); $returns}),
 		$before, 'as do returns, each once');
 
+	# By the hour, these two runs of 2 are one.
+	sql(q{CALL run('flaps', '1', 0, 2); CALL run('flaps', '2', 2, 2.5, 3); CALL run('flaps', '1', 2.5, 3.5);
+		CALL run('flaps', '2', 3.5, 4, 3); CALL run('flaps', '1', 4, 6)});
+	my $found = '1>2 regression f1, 1>2 regression f1';
+	is(verdicts('flaps'), $found, 'brief returns');
+	sql(q{SELECT set_retention('flaps', '1 day', NULL); CALL maintain(); CALL run('flaps', '1', 6, 7)});
+	is(verdicts('flaps'), $found, 'keep their findings when only their hours are left');
+
 	sql(q{SELECT set_retention('brief', '1 day', NULL);
 		CALL run('brief', '1', 0, 8); CALL run('brief', '2', 8, 16, 2)});
 	is(verdicts('brief'), '1>2 regression f1', 'rollups alone will do');
