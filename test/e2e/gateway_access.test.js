@@ -12,7 +12,7 @@ import { contents, expect, routes } from "./lib/routes.js";
 /** @import { AddressInfo } from "node:net" */
 /** @import { Call } from "./lib/gateway.js" */
 
-const ROUTE_IN_C = /(?<=\{")(GET|POST|PUT|PATCH|DELETE)(?=",)|PX_UNARY(?=\()/g;
+const ROUTE_IN_C = /(?<=\{")(GET|POST|PUT|PATCH|DELETE)(?=",)|PX_UNARY\w*(?=\()/g;
 const guarded = routes.filter(({ role }) => role !== "anyone");
 
 /** @param {string} pair */
@@ -23,7 +23,7 @@ test("there is a row for every route in the source", () => {
   const methods = readdirSync(folder, { recursive: true, encoding: "utf8" })
     .filter((name) => name.endsWith(".c"))
     .flatMap((name) => readFileSync(new URL(name, folder), "utf8").match(ROUTE_IN_C) ?? [])
-    .map((method) => method.replace("PX_UNARY", "POST"));
+    .map((method) => method.replace(/PX_UNARY\w*/, "POST"));
   assert.deepEqual(routes.map(({ route }) => route.split(" ")[0]).sort(), methods.sort());
 });
 

@@ -115,8 +115,12 @@ changes_are_ranked_and_agree_with_weight(void **state)
 	for (uint64_t seed = 0; seed < SEEDS; seed++)
 	{
 		test_random random = {seed};
-		px_profile *base = random_profile(test, &random);
-		px_selection *sides = select_sides(test, base, random_profile(test, &random));
+		px_profile *profiles[] = {random_profile(test, &random), random_profile(test, &random)};
+
+		/* A pattern also matches below the site of a wait, where the rows end. */
+		px_text event = px_text_of(seed % 4 == PX_BY_SITE ? "alloc" : "lock");
+		px_selection *sides =
+			px_select_sides(&test->arena, profiles, PX_SIDES, &event, PX_MEASURE_WEIGHT);
 		px_changes changes = px_compare_functions(&test->arena, sides, seed % 4);
 
 		assert_true(changes.count > 1);
