@@ -46,13 +46,19 @@ async function findFunction(db) {
       SELECT row_number() OVER () - 1 AS place, profilex.compact(p) AS p FROM fleet;
     CREATE INDEX ON turn (place)`);
   await fill(db);
+  await db.query("SELECT pg_stat_reset(); SET track_functions = pl");
   const whole = await maintain(db, pid);
+  await db.query("RESET track_functions; SELECT pg_stat_force_next_flush()");
+  const { rows: [{ added, functions }] } = await db.query(`
+    SELECT sum(total_time) AS added, count(*) AS functions FROM pg_stat_user_functions
+    WHERE funcname IN ('compare_releases', 'index_names', 'needs_indexing', 'has_young_version')`);
+  assert.ok(functions >= 2);
 
-  // Without their results, the two new steps are all that is left to do.
+  // Without their results, those steps are all that is left to do.  Now they must also unpack.
   await db.query(`
     DELETE FROM profilex.comparisons; DELETE FROM profilex.function_names;
     UPDATE profilex.rollups SET is_indexed = false WHERE is_indexed`);
-  const added = await maintain(db, pid) - await maintain(db, pid);
+  const again = await maintain(db, pid) - await maintain(db, pid);
   await db.query("VACUUM ANALYZE");
   const { rows: [sizes] } = await db.query(`
     SELECT (SELECT count(*) FROM profilex.comparisons) AS comparisons,
@@ -78,6 +84,7 @@ async function findFunction(db) {
   atLeast("as fast as opening every rollup", opened / indexed, "x", 50);
   atMost("bytes: index / rollups", 100 * sizes.index, "%", 15);
   atMost("maintain: index and findings / the rest", 100 * added / (whole - added), "%", 30);
+  figure("the same when done again, on packed rows", 100 * again / (whole - added), "%");
   await db.query("TRUNCATE profilex.profiles, profilex.rollups");
 }
 

@@ -26,8 +26,8 @@ async function cpuTime(db, statements) {
   return backendCpu(pid) - start;
 }
 
-/** Ingests a table's files in turn, and rolls them up. @param {Client} db @param {string} table */
-async function fillMonth(db, table) {
+/** Ingests a table's files in turn, and returns the CPU. @param {Client} db @param {string} table */
+async function ingestMonth(db, table) {
   await db.query(`
     ${EMPTY_STORE};
     SET jit = off;
@@ -39,8 +39,11 @@ async function fillMonth(db, table) {
     SELECT count(profilex.ingest((SELECT data FROM turn WHERE place = n % ${files}), 'month',
       started_at => timestamptz '2024-01-01 00:00Z' + n * interval '1 minute'))
     FROM generate_series(${day * 1440}, ${day * 1440 + 1439}) n`);
+  return cpuTime(db, days);
+}
 
-  const ingest = await cpuTime(db, days);
+/** @param {Client} db @param {number} ingest milliseconds of CPU */
+async function maintainMonth(db, ingest) {
   const maintain = await cpuTime(db, ["CALL profilex.maintain()"]);
   const { rows } = await db.query("SELECT count(*) FROM profilex.rollups");
   assert.deepEqual(rows, [{ count: DAYS * 25 }]);
@@ -92,23 +95,28 @@ async function judgeRollups(db, recordings, trial, must) {
 async function kafkaMonth(db) {
   const kafka = recording("kafka");
   await store(db, kafka);
-  await fillMonth(db, "kafka");
+  const ingest = await ingestMonth(db, "kafka");
+  const trial = trialsOf(db, (events) => checkEvents(events, { ...kafka, copies: MINUTES }));
+
+  // Before packing, which is a second way not to read the same names and stacks again.
+  const { whole } = await medians({ whole: trial(FROM_RECORDINGS) }, 1);
+  await maintainMonth(db, ingest);
 
   await db.query("SET max_parallel_workers_per_gather = 1");
   const { rows } = await db.query(`EXPLAIN ANALYZE SELECT ${FROM_RECORDINGS}`);
   assert.match(JSON.stringify(rows), /Workers Launched: 1/);
 
-  const trial = trialsOf(db, (events) => checkEvents(events, { ...kafka, copies: MINUTES }));
   const ms = await medians({ one: trial(FROM_RECORDINGS), two: trial(FROM_RECORDINGS, 1) }, 3);
-  figure("merge on two cores", ms.two, "ms");
+  figure("merge of the packed rows", ms.one, "ms");
+  figure("that on two cores", ms.two, "ms");
   atLeast("one core / two", ms.one / ms.two, "x", 1.6);
-  await judgeRollups(db, ms.one, trial(FROM_ROLLUPS), 100);
+  await judgeRollups(db, whole, trial(FROM_ROLLUPS), 100);
 }
 
 /** @param {Client} db */
 async function fleetMonth(db) {
   await storeFleet(db, unpackFleet());
-  await fillMonth(db, "fleet");
+  await maintainMonth(db, await ingestMonth(db, "fleet"));
 
   const trial = trialsOf(db, (events) => {
     const { recordings, weight } = events.find(({ event }) => event === "cpu");

@@ -95,7 +95,7 @@ async function symbols(db) {
       assert.deepEqual((await db.query(sql(`'{service_name="${service}"}'`))).rows, [{ weight }]);
       return backendCpu(pid) - before;
     };
-    const ms = await medians({ bare: ask("bare", 0), named: ask("named", HOURS * SAMPLES) });
+    const ms = await medians({ bare: ask("bare", 0), named: ask("named", HOURS * SAMPLES) }, 21);
     figure(`${name}, as addresses`, ms.bare, "ms CPU");
     atMost(`${name}: named / addresses`, ms.named / ms.bare, "x", 1.3);
   }
