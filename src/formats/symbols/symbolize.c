@@ -48,6 +48,7 @@ expand(symbolizer *namer, const px_frame *nameless, bool is_caller)
 	px_builder *builder = namer->base.importer.builder;
 	px_text module = px_string(px_profile_names(namer->base.importer.profile), nameless->module);
 	const px_calls *calls = &namer->calls;
+	uint32_t module_id = px_builder_name(builder, module);
 	expansion made = {namer->step_count};
 
 	px_find_calls(namer->by_name[nameless->build_id], nameless->offset, is_caller, &namer->calls);
@@ -58,7 +59,7 @@ expand(symbolizer *namer, const px_frame *nameless, bool is_caller)
 		const px_place *place = &calls->places[made.count];
 		px_frame frame = {
 			.name = px_builder_name(builder, place->function),
-			.module = px_builder_name(builder, module),
+			.module = module_id,
 			.file = px_builder_name(builder, place->file),
 			.start_line = place->start_line,
 			.type = nameless->type == PX_FRAME_KERNEL

@@ -4,7 +4,8 @@
 #include "core/stored/column.h"
 #include "core/stored/name_table.h"
 
-/* Templates have long names, and a query decodes all those of a piece to use one. */
+/* A query decodes all of a piece to use one range, and templates have long names. */
+#define USUAL_PIECE_RANGES 256
 #define USUAL_PIECE_NAME_BYTES (64 * 1024)
 
 typedef struct range
@@ -27,7 +28,7 @@ struct px_symbol_writer
 	px_arena scratch;
 	px_dict names;
 	px_dict places; /* of their columns, with the caller's number plus 1 */
-	range ranges[PX_MAX_PIECE_RANGES];
+	range ranges[USUAL_PIECE_RANGES];
 	uint32_t range_count;
 	uint64_t start;
 	uint64_t end;
@@ -156,7 +157,7 @@ void
 px_put_symbol_range(px_symbol_writer *writer, uint64_t start, uint64_t end, const px_calls *calls)
 {
 	px_assert(writer->end <= start && start < end && calls->count > 0);
-	if (writer->range_count + 2 > PX_MAX_PIECE_RANGES ||
+	if (writer->range_count + 2 > USUAL_PIECE_RANGES ||
 		writer->names.strings.bytes.size > USUAL_PIECE_NAME_BYTES)
 	{
 		write_piece(writer);
