@@ -22,7 +22,7 @@
 #include "gateway/options.h"
 
 #define TURN_US (100 * PX_MILLISECOND)
-#define TURN_STRETCH 4
+#define TURN_STRETCH 6
 
 TAILQ_HEAD(job_list, px_job);
 
