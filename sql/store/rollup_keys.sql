@@ -11,9 +11,16 @@ CREATE FUNCTION _profilex.with_masked_keys(labels jsonb, keys text[]) RETURNS js
 	RETURN labels || jsonb_object(keys, array_fill(NULL::text, ARRAY[cardinality(keys)]));
 COMMENT ON FUNCTION _profilex.with_masked_keys IS 'labels, with null for each of these keys';
 
+CREATE FUNCTION _profilex.keys_among(labels jsonb, keys text[]) RETURNS text[]
+	LANGUAGE sql IMMUTABLE CALLED ON NULL INPUT PARALLEL SAFE
+	RETURN ARRAY(SELECT k FROM unnest(keys) k WHERE labels ? k);
+COMMENT ON FUNCTION _profilex.keys_among IS 'those of these keys that the labels have';
+
+-- It is inlined, and makes a call only for a recording that lacks one of the keys.
 CREATE FUNCTION _profilex.mask_labels(labels jsonb, keys text[]) RETURNS jsonb
 	LANGUAGE sql IMMUTABLE CALLED ON NULL INPUT PARALLEL SAFE
-	RETURN _profilex.with_masked_keys(labels, ARRAY(SELECT k FROM unnest(keys) k WHERE labels ? k));
+	RETURN _profilex.with_masked_keys(labels,
+		CASE WHEN labels ?& keys THEN keys ELSE _profilex.keys_among(labels, keys) END);
 COMMENT ON FUNCTION _profilex.mask_labels IS
 	'labels, with null for those of these keys that they have';
 

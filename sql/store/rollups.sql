@@ -27,9 +27,19 @@ END
 $$;
 COMMENT ON FUNCTION _profilex.find_rollup IS 'the ctid of the rollup of an hour or a day, or NULL';
 
-CREATE FUNCTION _profilex.tighten(profile profilex.profile) RETURNS profilex.profile
-	AS 'MODULE_PATHNAME', 'profilex_tighten' LANGUAGE C IMMUTABLE STRICT PARALLEL SAFE COST 10000;
-COMMENT ON FUNCTION _profilex.tighten IS 'compact, compressed for keeping';
+CREATE FUNCTION _profilex.tight_final(internal) RETURNS profilex.profile
+	AS 'MODULE_PATHNAME', 'profilex_tight_result' LANGUAGE C IMMUTABLE STRICT PARALLEL SAFE COST 10000;
+COMMENT ON FUNCTION _profilex.tight_final IS 'final function of the aggregate merge_tightly';
+
+CREATE AGGREGATE _profilex.merge_tightly(profile profilex.profile) (
+	SFUNC = profilex.merge_step,
+	STYPE = internal,
+	SSPACE = 1048576,
+	FINALFUNC = _profilex.tight_final,
+	FINALFUNC_MODIFY = READ_WRITE,
+	PARALLEL = SAFE
+);
+COMMENT ON AGGREGATE _profilex.merge_tightly(profilex.profile) IS 'merge, compressed for keeping';
 
 CREATE FUNCTION _profilex.add_to_rollup(
 	service text, labels jsonb, unit text, at timestamptz, profile profilex.profile,
@@ -46,10 +56,10 @@ BEGIN
 	INSERT INTO profilex.rollups AS r (service, labels, dropped_keys, sample_keys, during, profile,
 		started_at, is_day, labels_key, upload_keys, profile_ids)
 	VALUES (service, jsonb_strip_nulls(labels), _profilex.masked_keys(labels), sample_keys,
-		tstzrange(start, _profilex.bucket_end(unit, at)), _profilex.tighten(profile), start, unit = 'day',
+		tstzrange(start, _profilex.bucket_end(unit, at)), profile, start, unit = 'day',
 		_profilex.labels_key(labels), upload_keys, profile_ids)
 	ON CONFLICT ON CONSTRAINT rollups_pkey DO UPDATE
-		SET profile = _profilex.tighten(profilex.merge(r.profile, profile)),
+		SET profile = (SELECT _profilex.merge_tightly(p) FROM unnest(ARRAY[r.profile, profile]) p),
 			sample_keys = CASE WHEN r.sample_keys IS NOT NULL THEN ARRAY(
 				SELECT DISTINCT k COLLATE "C" FROM unnest(r.sample_keys || sample_keys) k
 				ORDER BY 1) END,
@@ -140,7 +150,7 @@ BEGIN
 			AND p.started_at <@ during AND NOT p.is_rolled_up
 			AND _profilex.mask_labels(p.labels, dropped) = labels) IS TRUE
 		RETURNING p.profile_id, p.upload_key, p.profile)
-	SELECT profilex.merge(m.profile) AS profile, array_agg(m.upload_key) AS upload_keys,
+	SELECT _profilex.merge_tightly(m.profile) AS profile, array_agg(m.upload_key) AS upload_keys,
 		array_agg(m.profile_id) AS profile_ids,
 		ARRAY(SELECT DISTINCT l.key COLLATE "C" FROM marked o, _profilex.sample_labels(o.profile) l
 			WHERE NOT labels ? l.key ORDER BY 1) AS sample_keys
@@ -206,7 +216,7 @@ BEGIN
 		WHERE r.ctid = ANY (row_ids) AND (r.service = service COLLATE "C" AND NOT r.is_day
 			AND r.started_at <@ during AND r.labels_key = key AND NOT r.is_rolled_up) IS TRUE
 		RETURNING r.profile)
-	SELECT profilex.merge(m.profile) INTO merged FROM marked m;
+	SELECT _profilex.merge_tightly(m.profile) INTO merged FROM marked m;
 	IF merged IS NOT NULL THEN
 		PERFORM _profilex.add_to_rollup(service, labels, 'day', day, merged, NULL);
 	END IF;

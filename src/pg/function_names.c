@@ -80,15 +80,12 @@ PX_FUNCTION(profilex_matching_names)
 }
 
 /* Filters are stored and dumped, and PostgreSQL's own hashes change with the byte order. */
-static uint64
-filter_bit(px_text name, int probe, size_t filter_size)
+static void
+find_filter_bits(px_text name, size_t filter_size, uint32 places[FILTER_PROBES])
 {
-	uint8 digest[PX_DIGEST_SIZE];
-	uint32 quarter;
-
-	px_digest_bytes((px_bytes){(const uint8 *) name.data, name.size}, digest);
-	memcpy(&quarter, digest + probe * sizeof(quarter), sizeof(quarter));
-	return pg_ntoh32(quarter) % (filter_size * BITS_PER_BYTE);
+	px_digest_bytes((px_bytes){(const uint8 *) name.data, name.size}, (uint8 *) places);
+	for (int probe = 0; probe < FILTER_PROBES; probe++)
+		places[probe] = pg_ntoh32(places[probe]) % (filter_size * BITS_PER_BYTE);
 }
 
 PX_FUNCTION(profilex_name_filter)
@@ -102,13 +99,12 @@ PX_FUNCTION(profilex_name_filter)
 
 	for (uint32 i = 0; i < names->count; i++)
 	{
-		CHECK_FOR_INTERRUPTS();
-		for (int probe = 0; probe < FILTER_PROBES; probe++)
-		{
-			uint64 bit = filter_bit(px_string(names, i), probe, size);
+		uint32 places[FILTER_PROBES];
 
-			bits[bit / BITS_PER_BYTE] |= 1 << (bit % BITS_PER_BYTE);
-		}
+		CHECK_FOR_INTERRUPTS();
+		find_filter_bits(px_string(names, i), size, places);
+		for (int probe = 0; probe < FILTER_PROBES; probe++)
+			bits[places[probe] / BITS_PER_BYTE] |= 1 << (places[probe] % BITS_PER_BYTE);
 	}
 	filter = px_bytes_datum((px_bytes){bits, size});
 	px_scope_end(scope);
@@ -120,14 +116,13 @@ PX_FUNCTION(profilex_may_have_name)
 	const bytea *filter = PG_GETARG_BYTEA_PP(0);
 	const uint8 *bits = (const uint8 *) VARDATA_ANY(filter);
 	size_t size = VARSIZE_ANY_EXHDR(filter);
-	px_text name = *px_text_argument(fcinfo, 1);
+	uint32 places[FILTER_PROBES];
 
-	for (int probe = 0; size > 0 && probe < FILTER_PROBES; probe++)
-	{
-		uint64 bit = filter_bit(name, probe, size);
-
-		if ((bits[bit / BITS_PER_BYTE] & (1 << (bit % BITS_PER_BYTE))) == 0)
+	if (size == 0)
+		PG_RETURN_BOOL(true);
+	find_filter_bits(*px_text_argument(fcinfo, 1), size, places);
+	for (int probe = 0; probe < FILTER_PROBES; probe++)
+		if ((bits[places[probe] / BITS_PER_BYTE] & (1 << (places[probe] % BITS_PER_BYTE))) == 0)
 			PG_RETURN_BOOL(false);
-	}
 	PG_RETURN_BOOL(true);
 }

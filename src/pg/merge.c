@@ -40,8 +40,7 @@ px_builder_datum(const px_builder *merged)
 }
 
 /* Of all the arguments, however many the function is declared with. */
-static Datum
-merge_arguments(FunctionCallInfo fcinfo, bool is_tight)
+PX_FUNCTION(profilex_merge)
 {
 	px_scope *home = px_scope_in(
 		AllocSetContextCreate(CurrentMemoryContext, "profilex merge", ALLOCSET_DEFAULT_SIZES));
@@ -50,20 +49,9 @@ merge_arguments(FunctionCallInfo fcinfo, bool is_tight)
 
 	for (int i = 1; i < PG_NARGS(); i++)
 		px_merge_datum(merged, home, PG_GETARG_DATUM(i), NULL);
-	merged->packer.is_tight = is_tight;
 	value = px_builder_datum(merged);
 	px_scope_end(home);
 	return value;
-}
-
-PX_FUNCTION(profilex_merge)
-{
-	return merge_arguments(fcinfo, false);
-}
-
-PX_FUNCTION(profilex_tighten)
-{
-	return merge_arguments(fcinfo, true);
 }
 
 /*
@@ -91,6 +79,14 @@ PX_FUNCTION(profilex_merge_step)
 PX_FUNCTION(profilex_merge_result)
 {
 	return px_builder_datum((const px_builder *) PG_GETARG_POINTER(0));
+}
+
+PX_FUNCTION(profilex_tight_result)
+{
+	px_builder *merged = (px_builder *) PG_GETARG_POINTER(0);
+
+	merged->packer.is_tight = true;
+	return px_builder_datum(merged);
 }
 
 PX_FUNCTION(profilex_merge_deserialize)

@@ -7,7 +7,7 @@
 /* Decoding a frame has a fixed cost, which a merge of many small values would pay for nothing. */
 #define MIN_SAVED_BYTES 256
 
-#define TIGHT_ZSTD_LEVEL 9
+#define TIGHT_ZSTD_LEVEL 6
 #define TIGHT_MIN_SAVED_BYTES 16
 
 static void
