@@ -13,7 +13,7 @@ import { atMost, figure } from "../lib/report.js";
 
 const NODES = 16384;
 const LABELS = Array.from({ length: 20 }, (_, n) => `label_${n}_`);
-const UPLOADS = 100;
+const UPLOADS = 500;
 const CPU = "process_cpu:cpu:nanoseconds:cpu:nanoseconds";
 const QUERIER = "/querier.v1.QuerierService/";
 const SHOP = '{service_name="shop"}';
