@@ -131,12 +131,15 @@ sub storable
 	return $json;
 }
 
-# JDK 17 has no value for "forever", and prints the most milliseconds that a long holds.
-sub with_forever
+# JDK 17 prints "forever" as the most milliseconds that a long holds, and unsigned flags as signed.
+sub as_later_jdks_print
 {
 	my ($json) = @_;
 
-	return $json =~ s/"PT2562047788015H12M55\.807S"/"PT2562047788015215H30M7.999999999S"/gr;
+	$json =~ s/"PT2562047788015H12M55\.807S"/"PT2562047788015215H30M7.999999999S"/g;
+	$json =~ s/"jdk\.UnsignedLongFlag",[^}]*"value": \K(-\d+)/sprintf '%u', $1/ge;
+	$json =~ s/"jdk\.UnsignedIntFlag",[^}]*"value": \K(-\d+)/$1 + 2**32/ge;
+	return $json;
 }
 
 sub compare_with_jdk
@@ -164,7 +167,7 @@ sub compare_with_jdk
 		}
 		next if !defined $json;
 		$sample .= $shown;
-		write_bytes("$folder/printed.json", storable(with_forever($json)) =~ s/^ +//mgr);
+		write_bytes("$folder/printed.json", storable(as_later_jdks_print($json)) =~ s/^ +//mgr);
 		$node->safe_psql(
 			'postgres', "INSERT INTO printed SELECT jsonb_array_elements(
 				pg_read_file(" . quote_literal("$folder/printed.json") . ")::jsonb #> '{recording,events}')");
