@@ -26,7 +26,7 @@ async function cpuTime(db, statements) {
   return backendCpu(pid) - start;
 }
 
-/** Ingests a table's files in turn, and returns the CPU. @param {Client} db @param {string} table */
+/** The CPU of ingesting a table's files in turn. @param {Client} db @param {string} table */
 async function ingestMonth(db, table) {
   await db.query(`
     ${EMPTY_STORE};

@@ -13,6 +13,9 @@ my $target = start_node('target', 'wal_retrieve_retry_interval = 50ms');
 my $folder = PostgreSQL::Test::Utils::tempdir;
 my $maintain = 'CALL profilex.maintain();';
 
+# Its commits are asynchronous, and wait_for_catchup waits only for the WAL that has been written.
+my $maintain_and_flush = "$maintain SELECT pg_logical_emit_message(true, 'flush', '')";
+
 $_->safe_psql('postgres', 'CREATE ROLE owner LOGIN; GRANT CREATE ON SCHEMA profilex TO owner;'
 	  . 'SET ROLE owner; SELECT profilex.create_store()') for $source, $target;
 fill($source, 'postgres', 'shop');
@@ -33,7 +36,7 @@ my $standby = PostgreSQL::Test::Cluster->new('standby');
 $standby->init_from_backup($source, 'base', has_streaming => 1);
 $standby->start;
 fill($source, 'postgres', 'later');
-$source->safe_psql('postgres', $maintain);
+$source->safe_psql('postgres', $maintain_and_flush);
 $source->wait_for_catchup($standby);
 is(thin_count($standby, 'postgres') . digests($standby, 'postgres'),
 	'24' . digests($source, 'postgres'), 'a standby reads thin rows');
@@ -59,7 +62,7 @@ $source->wait_for_catchup('store');
 is(digests($target, 'postgres'), digests($source, 'postgres'), 'it decodes rows whose dictionaries have gone');
 
 fill($source, 'postgres', 'newest');
-$source->safe_psql('postgres', $maintain);
+$source->safe_psql('postgres', $maintain_and_flush);
 $source->wait_for_catchup('store');
 is(digests($target, 'postgres'), digests($source, 'postgres'), 'and follows packing as it happens');
 unlike(slurp_file($source->logfile), qr/ERROR/, 'with no error on the way');
