@@ -56,13 +56,15 @@ $$;
 COMMENT ON FUNCTION _profilex.find_claim IS
 	'how far a chunk has been counted, and in which recording; NULL if it has not';
 
--- A role that only a user's own grants and policies let write cannot see claims, or make one.
+-- A claim keeps others' events out of the store, so a user's own policy opens chunks only by a namesake.
 CREATE FUNCTION _profilex.may_claim_chunks(service text) RETURNS boolean
 	LANGUAGE sql STABLE CALLED ON NULL INPUT PARALLEL SAFE
 	RETURN has_table_privilege('profilex.chunks'::text, 'INSERT')
 		AND (NOT row_security_active('profilex.chunks'::text)
-			OR profilex.caller_services('writer') && ARRAY[service, '']);
-COMMENT ON FUNCTION _profilex.may_claim_chunks IS 'whether the caller is a writer of the service';
+			OR profilex.caller_services('writer') && ARRAY[service, '']
+			OR profilex.would_evade_policy('granted_services', 'permissive')
+				AND NOT profilex.would_evade_policy('chunks', 'permissive'));
+COMMENT ON FUNCTION _profilex.may_claim_chunks IS 'whether the caller can add rows to chunks';
 
 /*
  * "chunks" and "counted" are as parse_upload has them.  The file starts at "stated_start", and is
@@ -81,6 +83,12 @@ DECLARE
 	place int;
 BEGIN
 	IF NOT _profilex.may_claim_chunks(service) THEN
+		IF array_length(chunks, 1) > 1 THEN
+			RAISE WARNING 'chunks that this upload shares with an earlier one count again'
+				USING DETAIL = 'They are unknown, as this role cannot use profilex.chunks.',
+					HINT = 'The owner of the store gives access with profilex.grant_access(), or '
+						'with the grants and policies that the role has on profilex.profiles.';
+		END IF;
 		RETURN;
 	ELSIF array_length(chunks, 1) > 1 THEN
 		-- Files joined with cat may hold a chunk several times.

@@ -80,7 +80,8 @@ BEGIN
 		may_keep := false;
 		RAISE WARNING 'the running totals of this upload do not count as "%"', kind
 			USING DETAIL = 'Their increase is unknown, as this role cannot use profilex.readings.',
-				HINT = 'The owner of the store gives access with profilex.grant_access().';
+				HINT = 'The owner of the store gives access with profilex.grant_access(), or '
+					'with the grants and policies that the role has on profilex.profiles.';
 	END;
 	step := _profilex.increase_since(reading, last);
 	new_id := _profilex.add_recording(

@@ -254,6 +254,9 @@ like(
 	qr/WARNING: .* do not count as "alloc"/,
 	'a role that may write only to profiles is warned');
 is(stored('by hand', qw(alloc alloc_space)), "0|$last_total", 'and stores a baseline');
+sql(q{GRANT INSERT, SELECT, UPDATE ON readings TO by_hand; CREATE POLICY by_hand ON readings TO by_hand USING (true);
+	SET ROLE by_hand;} . ingest('opened', [ pulls('allocs') ]));
+is(stored('opened', 'alloc'), $allocated, 'until readings are opened to it likewise');
 
 # Each client sends all five pulls for each instance, in an order of its own.
 my $race = 0;

@@ -172,6 +172,15 @@ sql(q{CREATE ROLE agent; SELECT grant_access('agent', 'writer', '{granted}'); SE
 	  . ingest('granted', 'one three'));
 holds('granted', 'three', 'a writer claims chunks');
 
+sql(q{CREATE POLICY previews ON profiles TO agent USING (service LIKE 'preview%')});
+like(
+	($node->psql('postgres', 'SET client_min_messages = warning; SET ROLE agent;' . ingest('preview', 'three')))[2],
+	qr/WARNING: .* count again/,
+	"one that only a user's policy admits is warned");
+sql(q{CREATE POLICY previews ON chunks TO agent USING (service LIKE 'preview%'); SET ROLE agent;}
+	  . ingest('preview 2', 'one three'));
+holds('preview 2', 'three', 'until the policy has a namesake');
+
 # The second upload starts while the first is open, and waits for it.
 for my $ending (qw(COMMIT ROLLBACK))
 {
