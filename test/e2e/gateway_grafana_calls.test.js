@@ -199,6 +199,38 @@ test("a type has all the events that recorders give it", () =>
     }
   }));
 
+test("what cannot be had in a type's unit spoils no answer, and is named", () =>
+  withGateway({}, async (gateway, store) => {
+    const call = connect(gateway);
+    await upload(gateway, "shop", "main;a 3");
+    await upload(gateway, "bank", "main;b 4");
+    await gateway.request(ingestPath({ name: "old", from: T }), { body: "main;c 50" });
+    const all = { profileTypeID: CPU, ...RANGE };
+    const site = { stackTraceSelector: { callSite: [{ name: "main" }] } };
+    const root = "total, without 50 samples of old";
+
+    for (const retention of [null, "1 day"]) {
+      await store.rows("SELECT profilex.set_retention(NULL, $1, NULL)", [retention]);
+      await store.rows("CALL profilex.maintain()");
+      for (const request of [all, { ...all, ...site }]) {
+        const { flamegraph } = await call("SelectMergeStacktraces", request);
+        assert.deepEqual([flamegraph.names, flamegraph.total], [[root, "main", "a", "b"], 7e7]);
+      }
+      const { sample } = await call("SelectMergeProfile", all);
+      assert.deepEqual(sample.map(({ value }) => value[0]).sort(), [3e7, 4e7]);
+      const left = { ...all, labelSelector: SHOP.labelSelector };
+      const diff = (await call("Diff", { left, right: all })).flamegraph;
+      assert.deepEqual([diff.names[0], diff.leftTicks, diff.rightTicks], [root, 3e7, 7e7]);
+      assert.deepEqual(pointsOf(await call("SelectSeries", { ...all, step: 7200 })), [[HOUR, 7e7]]);
+
+      const counts = await call("SelectMergeStacktraces", { ...all, profileTypeID: SAMPLES });
+      assert.deepEqual([counts.flamegraph.names[0], counts.flamegraph.total], ["total", 57]);
+      const alone = { ...all, labelSelector: '{service_name="old"}' };
+      const { message } = await post(gateway, "SelectMergeStacktraces", alone, 400);
+      assert.match(message, /^50 samples of old cannot be had as nanoseconds: .* sampleRate/);
+    }
+  }));
+
 test("Drilldown: its start, its services, function details and the diff", () =>
   withGateway({}, async (gateway) => {
     assert.deepEqual(await post(gateway, "GetProfileStats", {}), {});

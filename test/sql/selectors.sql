@@ -76,6 +76,8 @@ FULL JOIN (SELECT l.* FROM one, profilex.labels(profilex.parse(profilex.to_pprof
 SELECT profilex.ingest('main;b 7', 'java', started_at => '2020-01-01 10:00', event => 'cpu', unit => 'count');
 SELECT pg_temp.outcome($$SELECT profilex.select_series('{}', NULL, '1 day', 'cpu', 'nanoseconds')$$);
 SELECT * FROM profilex.select_series('{}', NULL, '1 day', 'cpu', 'nanoseconds', group_by => '{service_name}');
+SELECT profilex.weight(profilex.select_profile('{}'), NULL, 'cpu', 'nanoseconds');
+SELECT profilex.service_profile(NULL) IS NULL, profilex.select_profile('{}', NULL, 'alloc') IS NULL;
 SELECT * FROM profilex.select_series('{version!=""}', NULL, '1 hour', 'cpu', 'samples', origin => '2020-01-01 00:30');
 SELECT * FROM profilex.select_events('{}');
 SELECT profilex.delete_recordings('{service_name="java", version=""}');

@@ -6,8 +6,6 @@
 #include "core/base/times.h"
 #include "wire/selector.h"
 
-#define NO_DATA_FOUND "P0002"
-
 /* Whole hours add less than this part to a day, wherever it starts. */
 #define NEAR_PART 12
 
@@ -187,11 +185,11 @@ px_ask(px_job *job, const char *type_id, char *selector, px_range range)
 }
 
 bool
-px_run_unless_expired(px_job *job, void (*run)(void *), void *subject)
+px_run_unless(px_job *job, const char *sqlstate, void (*run)(void *), void *subject)
 {
 	if (px_job_try_on(job, run, subject))
 		return true;
-	if (strcmp(job->failure.sqlstate, NO_DATA_FOUND) != 0)
+	if (strcmp(job->failure.sqlstate, sqlstate) != 0)
 		px_job_unwind(job);
 	job->failure = (px_failure){PX_OK};
 	return false;
@@ -225,7 +223,7 @@ px_run_for_total(px_question *question, void (*run)(void *), void *subject)
 	{
 		if (!question->tells_range && !px_is_near(given, wider[i]))
 			break;
-		if (px_run_unless_expired(question->job, run, subject))
+		if (px_run_unless(question->job, PX_EXPIRED, run, subject))
 			return;
 		question->range = wider[i];
 	}

@@ -33,8 +33,10 @@ typedef struct px_question
 	px_range range; /* what is read, which for a series begins a step earlier */
 	json_t *events; /* {event or kind: measure or null}; several if recorders name it differently */
 	json_t *type_labels;
-	bool is_empty;	  /* nothing can match */
-	bool tells_range; /* the answer can say which time it covers */
+	const char *only_unit; /* NULL unless the store has the events in other units too */
+	const char *left_out;  /* those, in words */
+	bool is_empty;		   /* nothing can match */
+	bool tells_range;	   /* the answer can say which time it covers */
 } px_question;
 
 /* A request's range includes its end. */
@@ -57,8 +59,11 @@ extern px_question px_ask(px_job *job, const char *type_id, char *selector, px_r
 extern px_question px_ask_beyond(px_job *job, const char *type_id, char *selector, px_range asked,
 								 px_range range);
 
-/* Returns false if "run" needs what has expired.  Any other failure stands. */
-extern bool px_run_unless_expired(px_job *job, void (*run)(void *), void *subject);
+#define PX_EXPIRED "P0002"
+#define PX_UNANSWERABLE "22023"
+
+/* Returns false if "run" fails with this SQLSTATE.  Any other failure stands. */
+extern bool px_run_unless(px_job *job, const char *sqlstate, void (*run)(void *), void *subject);
 
 extern px_range px_hours_around(px_range range);
 

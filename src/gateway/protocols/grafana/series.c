@@ -4,6 +4,8 @@
 #include <math.h>
 #include <time.h>
 
+#include "gateway/protocols/grafana/units.h"
+
 #define MAX_STEP_SECONDS 1e10
 #define MAX_GROUP_KEYS 256
 
@@ -17,11 +19,11 @@ typedef struct lines_query
 } lines_query;
 
 /*
- * Among groups, recordings that cannot be had as time come in a unit of their own.  The events of
- * one type are added, or if they are levels, averaged over their recordings.
+ * Only among groups does each unit have its own lines, so with $7 there is a group for each
+ * service. The events of one type are added, or if they are levels, averaged over their recordings.
  */
 static void
-run(void *subject)
+ask_store(void *subject)
 {
 	lines_query *self = subject;
 	const px_question *question = self->question;
@@ -31,23 +33,37 @@ run(void *subject)
 		" CASE WHEN is_mean THEN greatest(recordings, 1) END::numeric AS share"
 		" FROM json_each_text($4) e,"
 		" profilex.select_series($1, $2, $3::bigint * interval '1 ms', e.key, e.value,"
-		" group_by => nullif(ARRAY(SELECT json_array_elements_text($5)), '{}'),"
+		" group_by => coalesce(nullif(ARRAY(SELECT json_array_elements_text($5)), '{}'),"
+		" CASE WHEN $7::text IS NOT NULL THEN ARRAY['service_name'] END),"
 		" origin => 'epoch'::timestamptz + $6::bigint * interval '1 ms') s"
-		" WHERE e.value IS DISTINCT FROM 'nanoseconds' OR unit = 'nanoseconds')"
-		" SELECT * FROM (SELECT labels, profilex.epoch_ms(bucket_start) AS start_ms,"
+		" WHERE unit = coalesce($7, nullif(e.value, 'samples'), unit))"
+		" SELECT * FROM (SELECT CASE json_array_length($5) WHEN 0 THEN '{}' ELSE labels END AS labels,"
+		" profilex.epoch_ms(bucket_start) AS start_ms,"
 		" coalesce(sum(weight * share) / sum(share), sum(weight))::bigint AS weight,"
 		" sum(recordings) AS recordings, bool_and(is_mean)::int AS is_mean,"
 		" bool_and(weight IS NOT NULL AND units = 1)::int AS adds_up"
-		" FROM lines GROUP BY labels, bucket_start) points"
+		" FROM lines GROUP BY 1, bucket_start) points"
 		" ORDER BY sum(weight) OVER (PARTITION BY labels) DESC, labels::text COLLATE \"C\", 2",
 		{px_limited_selector(job, question->selector),
 		 {px_range_text(job, question->range)},
 		 px_integer_parameter(job, self->bucket_ms),
 		 {px_json_text(job, question->events).data},
 		 {self->group_by},
-		 px_integer_parameter(job, question->range.from_ms)}};
+		 px_integer_parameter(job, question->range.from_ms),
+		 {question->only_unit}}};
 
 	self->rows = px_execute(job, &query);
+}
+
+static void
+run(void *subject)
+{
+	lines_query *self = subject;
+
+	if (px_run_unless(self->question->job, PX_UNANSWERABLE, ask_store, self))
+		return;
+	px_keep_to_unit(self->question);
+	ask_store(self);
 }
 
 static int64_t
@@ -78,7 +94,7 @@ run_after_expiry(lines_query *self)
 		range->until_ms - range->from_ms > self->bucket_ms)
 	{
 		range->from_ms += self->bucket_ms;
-		if (px_run_unless_expired(question->job, run, self))
+		if (px_run_unless(question->job, PX_EXPIRED, run, self))
 			return;
 	}
 	if (range->until_ms - range->from_ms <= self->bucket_ms)
@@ -126,7 +142,7 @@ px_select_lines(px_question *question, int64_t bucket_ms, char **group_by, size_
 		if (!px_is_label_of_type(px_text_of(group_by[i])))
 			json_array_append_new(keys, json_string(group_by[i]));
 	query.group_by = px_json_text(job, keys).data;
-	if (!px_run_unless_expired(job, run, &query))
+	if (!px_run_unless(job, PX_EXPIRED, run, &query))
 		run_after_expiry(&query);
 	lines.bucket_ms = query.bucket_ms;
 	lines.is_in_hours = query.is_in_hours;

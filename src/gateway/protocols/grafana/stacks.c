@@ -8,6 +8,7 @@
 
 #include "gateway/protocols/grafana/flame.h"
 #include "gateway/protocols/grafana/pprof.h"
+#include "gateway/protocols/grafana/units.h"
 
 #define ROOT_NAME "total"
 #define DEFAULT_NODES 8192
@@ -15,23 +16,27 @@
 #define SPAN_DIGITS 16
 #define TRACE_DIGITS 32
 
-/* $1 is the event, $2 the measure and $3 the number of nodes.  Each side has four more. */
-#define SIDE_PARAMETERS 4
+/* $1 is the event, $2 the measure and $3 the number of nodes.  Each side has five more. */
+#define SIDE_PARAMETERS 5
 #define FIRST_SIDE_PARAMETER 3
-#define PROFILE(selector, during, ids, pprof) \
+#define MERGE(selector, during, ids, event) \
+	"profilex.select_profile(profilex.selector_and(" selector ", " ids "), " during ", " event ")"
+#define IN_UNIT(merge, unit) \
+	"CASE WHEN " unit "::text IS NULL THEN " merge " ELSE profilex.only_unit(" merge ", " unit \
+	") END"
+#define PROFILE(selector, during, ids, pprof, unit) \
 	"CASE WHEN " pprof "::bytea IS NOT NULL THEN profilex.parse(" pprof ", 'pprof')" \
-	" ELSE profilex.select_profile(profilex.selector_and(" selector ", " ids "), " during \
-	", $1) END"
-#define LEFT PROFILE("$4", "$5", "$6", "$7")
-#define RIGHT PROFILE("$8", "$9", "$10", "$11")
+	" ELSE " IN_UNIT(MERGE(selector, during, ids, "$1"), unit) " END"
+#define LEFT PROFILE("$4", "$5", "$6", "$7", "$8")
+#define RIGHT PROFILE("$9", "$10", "$11", "$12", "$13")
+#define OF_EACH_EVENT IN_UNIT(MERGE("$4", "$5", "$6", "e.key"), "$8")
 
 /*
  * $1 is a question's events.  Only their stacks can be joined, without lines.  A level counts by
  * its share of the recordings.
  */
 #define JOINED_EXPORT \
-	"WITH merges AS MATERIALIZED (SELECT e.key, e.value," \
-	" profilex.select_profile(profilex.selector_and($4, $6), $5, e.key) AS p" \
+	"WITH merges AS MATERIALIZED (SELECT e.key, e.value, " OF_EACH_EVENT " AS p" \
 	" FROM json_each_text($1) e)," \
 	" parts AS MATERIALIZED (SELECT m.*, CASE WHEN s.nature = 'level'" \
 	" THEN s.recordings / sum(s.recordings) OVER () ELSE 1 END AS share" \
@@ -118,7 +123,7 @@ needs_export(const side *one)
 }
 
 static void
-run(void *subject)
+ask_store(void *subject)
 {
 	merging *self = subject;
 	px_job *job = self->sides[0].question.job;
@@ -135,6 +140,7 @@ run(void *subject)
 		own[1].text = one->question.is_empty ? "empty" : px_range_text(job, one->question.range);
 		own[2].text = one->ids;
 		own[3].bytes = one->pprof;
+		own[4].text = one->question.only_unit;
 		if (one->question.is_empty || one->pprof.data)
 			continue;
 		query.parameters[0].text = has_several_events(one)
@@ -143,6 +149,18 @@ run(void *subject)
 		query.parameters[1].text = json_string_value(json_object_iter_value(event));
 	}
 	self->rows = px_execute(job, &query);
+}
+
+static void
+run(void *subject)
+{
+	merging *self = subject;
+
+	if (px_run_unless(self->sides[0].question.job, PX_UNANSWERABLE, ask_store, self))
+		return;
+	for (int i = 0; i < self->side_count; i++)
+		px_keep_to_unit(&self->sides[i].question);
+	ask_store(self);
 }
 
 static const PGresult *
@@ -192,7 +210,20 @@ list_nodes(side *only, int64_t max_nodes)
 					 only, nodes_for(max_nodes));
 }
 
-/* If whole hours had to stand for a much shorter range, the root says which they are. */
+static void
+put_whole_hours(px_buffer *root, const side *sides, int count)
+{
+	for (int i = 0; i < count; i++)
+	{
+		px_put_text(root, i == 0 ? PX_TEXT(" of ") : PX_TEXT(" and of "));
+		px_put_minute(root, sides[i].question.range.from_ms);
+		px_put_text(root, PX_TEXT(" to "));
+		px_put_minute(root, sides[i].question.range.until_ms);
+	}
+	px_put_text(root, PX_TEXT(" UTC, as only whole hours are left"));
+}
+
+/* The root says if whole hours stand for a much shorter range, and what is in another unit. */
 static Querier__FlameGraph *
 draw(const side *sides, int count, const PGresult *nodes)
 {
@@ -202,17 +233,13 @@ draw(const side *sides, int count, const PGresult *nodes)
 
 	px_put_text(&root, PX_TEXT(ROOT_NAME));
 	for (int i = 0; i < count; i++)
-	{
-		const px_question *question = &sides[i].question;
-
-		is_near = is_near && px_is_near(question->asked, question->range);
-		px_put_text(&root, i == 0 ? PX_TEXT(" of ") : PX_TEXT(" and of "));
-		px_put_minute(&root, question->range.from_ms);
-		px_put_text(&root, PX_TEXT(" to "));
-		px_put_minute(&root, question->range.until_ms);
-	}
-	px_put_text(&root, PX_TEXT(" UTC, as only whole hours are left"));
-	return px_flame_graph_of(job, nodes, is_near ? ROOT_NAME : (char *) px_buffer_string(&root));
+		is_near = is_near && px_is_near(sides[i].question.asked, sides[i].question.range);
+	if (!is_near)
+		put_whole_hours(&root, sides, count);
+	for (int i = 0; i < count; i++)
+		if (sides[i].question.left_out)
+			px_put_format(&root, ", without %s", sides[i].question.left_out);
+	return px_flame_graph_of(job, nodes, (char *) px_buffer_string(&root));
 }
 
 Querier__Stacks *
@@ -251,7 +278,7 @@ compares_in_store(merging *self)
 	if (needs_export(&self->sides[0]) || needs_export(&self->sides[1]) ||
 		!(left->is_empty || right->is_empty || json_equal(left->events, right->events)))
 		return false;
-	return px_run_unless_expired(left->job, run, self);
+	return px_run_unless(left->job, PX_EXPIRED, run, self);
 }
 
 Querier__Stacks *
