@@ -6,7 +6,7 @@
 /* What the selected series of some sides have in common. */
 typedef struct likeness
 {
-	bool have_times;
+	const px_series *untimed; /* the first that cannot be had as time; NULL if all can */
 	bool has_unsampled_time;
 	const px_series *first;
 	const px_series *unlike_unit;	/* to the first; NULL if there is none */
@@ -35,7 +35,8 @@ note_series(likeness *all, const px_series *series)
 		all->has_unsampled_time = true;
 		return;
 	}
-	all->have_times &= px_series_ns_per_weight(series) != 0;
+	if (all->untimed == NULL && px_series_ns_per_weight(series) == 0)
+		all->untimed = series;
 	if (all->first == NULL)
 		all->first = series;
 	if (all->unlike_unit == NULL && !units_are_alike(all->first, series))
@@ -51,7 +52,7 @@ note_series(likeness *all, const px_series *series)
 static likeness
 likeness_of(px_side_list sides)
 {
-	likeness all = {.have_times = true};
+	likeness all = {0};
 
 	for (const px_selection *side = sides.first; side < sides.end; side++)
 		for (uint32_t i = 0; i < side->count; i++)
@@ -67,7 +68,7 @@ only_time_adds_up(px_side_list sides)
 {
 	likeness all = likeness_of(sides);
 
-	return all.have_times && (all.unlike_unit || all.unlike_period);
+	return all.untimed == NULL && (all.unlike_unit || all.unlike_period);
 }
 
 static void
@@ -80,7 +81,7 @@ leave_out_unsampled_time(px_selection *selection)
 		if (!px_is_unsampled_time(px_selected_series(selection, i)))
 			selection->items[kept++] = selection->items[i];
 	selection->count = kept;
-	selection->leaves_out_time = all.has_unsampled_time && all.have_times;
+	selection->leaves_out_time = all.has_unsampled_time && all.untimed == NULL;
 }
 
 bool
@@ -88,7 +89,7 @@ px_can_add(px_selection *selection)
 {
 	likeness all = likeness_of((px_side_list){selection, selection + 1});
 
-	return all.have_times || !(all.unlike_unit || all.unlike_period);
+	return all.untimed == NULL || !(all.unlike_unit || all.unlike_period);
 }
 
 static void
@@ -121,10 +122,22 @@ static void
 expect_alike(px_side_list sides, const char *complaint)
 {
 	likeness all = likeness_of(sides);
-	const char *hint = all.have_times
-						   ? "Use the measure 'nanoseconds' or 'samples', or name one event."
-						   : "Use the measure 'samples', or name one event.";
+	const char *hint = all.untimed
+						   ? "Use the measure 'samples', or name one event."
+						   : "Use the measure 'nanoseconds' or 'samples', or name one event.";
 
+	/* Two that differ may both have a time, and then are not the cause. */
+	if (all.unlike_unit && all.untimed)
+	{
+		const px_series *other =
+			units_are_alike(all.untimed, all.first) ? all.unlike_unit : all.first;
+
+		px_fail(
+			host_of(sides), PX_BAD_ARGUMENT, complaint, hint,
+			"\"%.*s\" has the unit \"%.*s\" and no known sampling period, and \"%.*s\" has \"%.*s\".",
+			PX_QUOTED(all.untimed->event), PX_QUOTED(all.untimed->unit), PX_QUOTED(other->event),
+			PX_QUOTED(other->unit));
+	}
 	if (all.unlike_unit)
 		px_fail(host_of(sides), PX_BAD_ARGUMENT, complaint, hint,
 				"\"%.*s\" has the unit \"%.*s\", and \"%.*s\" has \"%.*s\".",
@@ -186,11 +199,11 @@ px_can_measure(px_selection *selection, px_measure measure)
 	likeness all = likeness_of((px_side_list){selection, selection + 1});
 
 	if (measure == PX_MEASURE_NANOSECONDS)
-		return all.have_times;
+		return all.untimed == NULL;
 	if (measure == PX_MEASURE_WEIGHT)
 		return all.unlike_unit == NULL;
 	if (measure == PX_MEASURE_DEFAULT || measure == PX_MEASURE_SUM)
-		return all.have_times || (all.unlike_unit == NULL && all.unlike_period == NULL);
+		return all.untimed == NULL || (all.unlike_unit == NULL && all.unlike_period == NULL);
 	return true;
 }
 
