@@ -65,17 +65,16 @@ DECLARE
 		CASE WHEN only_days IS NULL THEN 'day' ELSE 'hour' END);
 BEGIN
 	RETURN QUERY EXECUTE format($query$
-		SELECT m.hour, m.is_day, CASE WHEN $11 THEN _profilex.name_frames(m.profile, $12) ELSE m.profile END
+		SELECT m.hour, m.is_day, CASE WHEN $5 THEN _profilex.name_frames(m.profile, $6) ELSE m.profile END
 		FROM (
 			SELECT _profilex.bucket_start('hour', p.started_at), p.is_day,
-				_profilex.merge_event(CASE WHEN p.profile_id IS NULL AND NOT $11
-					THEN _profilex.keep_matches(s.part, $9) ELSE s.part END, $8)
+				_profilex.merge_event(CASE WHEN p.profile_id IS NULL AND NOT $5
+					THEN _profilex.keep_matches(s.part, $3) ELSE s.part END, $2)
 			FROM (%s) p, LATERAL (SELECT _profilex.selected_part(
 				$1, p.service, p.instance, p.profile_id, p.task_id, p.labels, p.profile)) s (part)
-			WHERE $10 IS NULL OR _profilex.bucket_start('day', p.started_at) = ANY ($10)
+			WHERE $4 IS NULL OR _profilex.bucket_start('day', p.started_at) = ANY ($4)
 			GROUP BY 1, 2) m (hour, is_day, profile)$query$, plan.query)
-		USING selector, during, NULL::jsonb, plan.hours, plan.days, plan.unserved,
-			plan.unserved_hours, event, pattern, only_days,
+		USING selector, event, pattern, only_days,
 			_profilex.services_with_symbols(service) <> '{}', service;
 END
 $$;

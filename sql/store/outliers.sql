@@ -26,21 +26,20 @@ BEGIN
 	plan := _profilex.plan_parts(selector, during, NULL, ARRAY[key], 'day');
 	RETURN QUERY EXECUTE format($query$
 		SELECT v.value COLLATE "default", profilex.symbolize(_profilex.merge_event(_profilex.selected_part(
-			profilex.selector_and($1, CASE WHEN v.is_of_samples THEN profilex.selector($9, v.value) END),
-			p.service, p.instance, p.profile_id, p.task_id, p.labels, p.profile), $8),
+			profilex.selector_and($1, CASE WHEN v.is_of_samples THEN profilex.selector($3, v.value) END),
+			p.service, p.instance, p.profile_id, p.task_id, p.labels, p.profile), $2),
 			_profilex.pinned_value($1, 'service_name'))
 		FROM (%s) p,
-			LATERAL (SELECT CASE $9 WHEN 'service_name' THEN p.service WHEN 'instance' THEN p.instance
+			LATERAL (SELECT CASE $3 WHEN 'service_name' THEN p.service WHEN 'instance' THEN p.instance
 				WHEN 'profile_id' THEN p.profile_id::text WHEN 'task_id' THEN coalesce(p.task_id, '')
-				ELSE p.labels ->> $9 END) own (value),
+				ELSE p.labels ->> $3 END) own (value),
 			LATERAL (SELECT own.value COLLATE "C", false
 				UNION ALL
 				SELECT l.value, true FROM _profilex.sample_labels(p.profile) l
-				WHERE own.value IS NULL AND l.key = $9) v (value, is_of_samples)
+				WHERE own.value IS NULL AND l.key = $3) v (value, is_of_samples)
 		WHERE v.value <> ''
 		GROUP BY v.value$query$, plan.query)
-		USING selector, during, NULL::jsonb, plan.hours, plan.days, plan.unserved,
-			plan.unserved_hours, event, key;
+		USING selector, event, key;
 END
 $$;
 COMMENT ON FUNCTION _profilex.merge_by IS 'the merge of what a selector matches, for each value of a key';

@@ -78,19 +78,15 @@ BEGIN
 		has_match := profile IS NOT NULL;
 		RETURN;
 	END IF;
-	merging := format('_profilex.merge_event(_profilex.selected_part(%s), $8)', of_row);
+	merging := format('_profilex.merge_event(_profilex.selected_part(%s), $2)', of_row);
 	EXECUTE _profilex.named_merge(
 			merging, plan.query, _profilex.pinned_value(selector, 'service_name'))
-		INTO profile
-		USING selector, during, labels, plan.hours, plan.days, plan.unserved, plan.unserved_hours,
-			event;
+		INTO profile USING selector, event;
 	has_match := EXISTS (SELECT FROM profilex.events(profile) e WHERE e.samples <> 0);
 	IF profile IS NOT NULL AND NOT has_match THEN
 		EXECUTE format('SELECT EXISTS (SELECT FROM (%s) p WHERE _profilex.has_match(%s))',
 				plan.query, of_row)
-			INTO has_match
-			USING selector, during, labels, plan.hours, plan.days, plan.unserved,
-				plan.unserved_hours;
+			INTO has_match USING selector;
 	END IF;
 END
 $$;

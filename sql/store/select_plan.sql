@@ -105,27 +105,77 @@ COMMENT ON FUNCTION _profilex.scan_each IS
 	'the FROM and WHERE of a query for the rows that meet some conditions';
 
 /*
- * The query gives started_at, is_day and the arguments of has_match.  Its parameters are selector,
- * during, labels, and then the other results here.  It is text because only as part of its reader's
- * query can it run in parallel.  "labels" are ones that the upload itself must have.
+ * "hours" and "days" are the parts of "during" that rollups answer, but for what find_unserved gives.
+ * Times become text here, and in another DateStyle their zone could be read back as a different one.
+ */
+CREATE FUNCTION _profilex.scan_parts(
+	service text, during tstzrange, hours tstzrange, days tstzrange,
+	unserved text[], unserved_hours tstzrange[])
+	RETURNS text
+	LANGUAGE plpgsql STABLE CALLED ON NULL INPUT PARALLEL SAFE
+	SET search_path = pg_catalog, pg_temp SET DateStyle = ISO SET timezone = 'UTC'
+AS $$
+DECLARE
+	in_range constant text := format('started_at BETWEEN %L AND %L',
+		_profilex.first_instant(during), _profilex.last_instant(during));
+	in_hours constant text := format('started_at >= %L AND started_at < %L', lower(hours), upper(hours));
+	in_days constant text := format('started_at >= %L AND started_at < %L', lower(days), upper(days));
+	is_unserved constant text := format(
+		'(started_at <@ (%L::tstzrange[])[array_position(%L::text[], service)])', unserved_hours, unserved);
+	on_profiles text[];
+	on_rollups text[];
+	rereads text;
+BEGIN
+	IF isempty(hours) THEN
+		RETURN _profilex.scan_each(ARRAY[in_range], '{}');
+	END IF;
+	on_profiles := ARRAY[
+		format('%s AND started_at < %L', in_range, lower(hours)),
+		format('%s AND started_at >= %L', in_range, upper(hours)),
+		in_hours || ' AND NOT is_rolled_up'];
+
+	-- Recordings that are marked, though their rollups are lost, hidden, or of no use here.
+	rereads := concat_ws(' OR ',
+		(SELECT format('service = ANY (%L)', lost)
+			FROM _profilex.services_without_rollups(service) lost WHERE lost <> '{}'),
+		CASE WHEN _profilex.has_own_policy() THEN 'rollup_key IS NOT NULL' END,
+		CASE WHEN unserved IS NOT NULL THEN is_unserved END);
+	IF rereads <> '' THEN
+		on_profiles := on_profiles || format('%s AND is_rolled_up AND (%s)', in_hours, rereads);
+	END IF;
+
+	on_rollups := CASE
+		WHEN NOT isempty(days) THEN ARRAY[
+			format('%s AND NOT is_day AND started_at < %L', in_hours, lower(days)),
+			format('%s AND NOT is_day AND started_at >= %L', in_hours, upper(days)),
+			in_days || ' AND NOT is_day AND NOT is_rolled_up',
+			in_days || ' AND is_day']
+		WHEN unserved IS NULL THEN ARRAY[in_hours || ' AND NOT is_day']
+		ELSE ARRAY[format('%s AND NOT is_day AND %s IS NOT TRUE', in_hours, is_unserved)]
+	END;
+	RETURN _profilex.scan_each(on_profiles, on_rollups);
+END
+$$;
+COMMENT ON FUNCTION _profilex.scan_parts IS
+	'the FROM and WHERE of a query for the rows that hold each recording of a range once';
+
+/*
+ * The query gives started_at, is_day and the arguments of has_match, and its one parameter is the
+ * selector.  It is text because only as part of its reader's query can it run in parallel.
+ * "labels" are ones that the upload itself must have, and "hours" is what rollups may answer.
  */
 CREATE FUNCTION _profilex.plan_parts(
 	selector text, during tstzrange, labels jsonb, group_by text[], largest_unit text,
-	OUT query text, OUT hours tstzrange, OUT days tstzrange,
-	OUT unserved text[], OUT unserved_hours tstzrange[])
+	OUT query text, OUT hours tstzrange)
 	LANGUAGE plpgsql STABLE CALLED ON NULL INPUT PARALLEL SAFE SET search_path = pg_catalog, pg_temp
 AS $$
 DECLARE
+	service constant text := _profilex.pinned_value(selector, 'service_name');
 	keys constant text[] := array_remove(
 		array_remove(_profilex.selector_keys(selector) || group_by, 'service_name'), NULL);
-	in_range constant text :=
-		'started_at BETWEEN _profilex.first_instant($2) AND _profilex.last_instant($2)';
-	in_hours constant text := 'started_at >= lower($4) AND started_at < upper($4)';
-	in_days constant text := 'started_at >= lower($5) AND started_at < upper($5)';
-	is_unserved constant text := '(started_at <@ $7[array_position($6, service)])';
-	on_profiles text[] := ARRAY[in_range];
-	on_rollups text[] := '{}';
-	rereads text[];
+	days tstzrange;
+	unserved text[];
+	unserved_hours tstzrange[];
 BEGIN
 	hours := CASE WHEN _profilex.sees_rollups() AND largest_unit IS NOT NULL
 			AND NOT keys && _profilex.column_keys()
@@ -137,42 +187,12 @@ BEGIN
 	days := CASE WHEN largest_unit = 'day' AND unserved IS NULL
 		THEN _profilex.whole_buckets('day', hours) ELSE 'empty' END;
 	PERFORM _profilex.check_not_expired(selector, during, labels, hours, unserved, unserved_hours);
-
-	IF NOT isempty(hours) THEN
-		on_profiles := ARRAY[
-			in_range || ' AND started_at < lower($4)',
-			in_range || ' AND started_at >= upper($4)',
-			in_hours || ' AND NOT is_rolled_up'];
-		on_rollups := ARRAY[in_hours || ' AND NOT is_day'];
-
-		-- Recordings that are marked, though their rollups are lost, hidden, or of no use here.
-		rereads := ARRAY(SELECT format('service = ANY (%L)', lost)
-			FROM _profilex.services_without_rollups(
-				_profilex.pinned_value(selector, 'service_name')) lost WHERE lost <> '{}');
-		IF _profilex.has_own_policy() THEN
-			rereads := array_append(rereads, 'rollup_key IS NOT NULL');
-		END IF;
-		IF unserved IS NOT NULL THEN
-			rereads := rereads || is_unserved;
-			on_rollups[1] := format('%s AND %s IS NOT TRUE', on_rollups[1], is_unserved);
-		END IF;
-		IF rereads <> '{}' THEN
-			on_profiles := on_profiles
-				|| format('%s AND is_rolled_up AND (%s)', in_hours,
-					array_to_string(rereads, ' OR '));
-		END IF;
-	END IF;
-	IF NOT isempty(days) THEN
-		on_rollups := ARRAY[
-			in_hours || ' AND NOT is_day AND started_at < lower($5)',
-			in_hours || ' AND NOT is_day AND started_at >= upper($5)',
-			in_days || ' AND NOT is_day AND NOT is_rolled_up',
-			in_days || ' AND is_day'];
-	END IF;
-	query := format('SELECT started_at, is_day, service, instance, profile_id, task_id, labels, profile '
-			'FROM %s AND %s AND ($3 IS NULL OR labels @> $3) '
-			'AND _profilex.may_match($1, service, instance, profile_id, task_id, labels)',
-		_profilex.scan_each(on_profiles, on_rollups), _profilex.indexed_conditions());
+	query := format($query$
+		SELECT started_at, is_day, service, instance, profile_id, task_id, labels, profile
+		FROM %s AND %s AND (%3$L IS NULL OR labels @> %3$L)
+			AND _profilex.may_match($1, service, instance, profile_id, task_id, labels)$query$,
+		_profilex.scan_parts(service, during, hours, days, unserved, unserved_hours),
+		_profilex.indexed_conditions(), labels);
 END
 $$;
 COMMENT ON FUNCTION _profilex.plan_parts IS

@@ -52,15 +52,14 @@ BEGIN
 	is_named := pattern IS NOT NULL
 		AND _profilex.services_with_symbols(_profilex.pinned_value(selector, 'service_name')) <> '{}';
 	RETURN QUERY EXECUTE format($query$
-		SELECT date_bin($8, p.started_at, $9), t.series, t.labels, t.open_keys, sum(t.samples),
+		SELECT date_bin($2, p.started_at, $3), t.series, t.labels, t.open_keys, sum(t.samples),
 			sum(t.weight), bool_or(t.has_weight), sum(t.recordings), sum(t.duration_us),
 			sum(t.kind_recordings), sum(t.kind_duration_us)
 		FROM (%s) p, _profilex.selected_totals($1, p.service, p.instance, p.profile_id, p.task_id,
-			p.labels, %s, $10, $11, $12, $13) t
+			p.labels, %s, $4, $5, $6, $7) t
 		GROUP BY 1, 2, 3, 4$query$, plan.query,
 			CASE WHEN is_named THEN '_profilex.name_frames(p.profile, p.service)' ELSE 'p.profile' END)
-		USING selector, during, NULL::jsonb, plan.hours, plan.days, plan.unserved,
-			plan.unserved_hours, bucket, origin, event, pattern, granularity, group_by;
+		USING selector, bucket, origin, event, pattern, granularity, group_by;
 END
 $$;
 COMMENT ON FUNCTION _profilex.series_sums IS

@@ -21,13 +21,12 @@ BEGIN
 	plan := _profilex.plan_parts(
 		selector, during, NULL, NULL, _profilex.largest_unit_in(bucket, origin));
 	RETURN QUERY EXECUTE format($query$
-		SELECT date_bin($8, p.started_at, $9), s.event COLLATE "C",
+		SELECT date_bin($2, p.started_at, $3), s.event COLLATE "C",
 			s.kind COLLATE "C", s.unit COLLATE "C", s.is_level, s.counts_samples, s.ns_per_weight,
 			sum(s.samples), sum(s.weight), sum(s.recordings), sum(s.counted_recordings)
 		FROM (%s) p, profilex.series(p.profile) s
 		GROUP BY 1, 2, 3, 4, 5, 6, 7$query$, plan.query)
-		USING selector, during, NULL::jsonb, plan.hours, plan.days, plan.unserved,
-			plan.unserved_hours, bucket, origin;
+		USING selector, bucket, origin;
 END
 $$;
 COMMENT ON FUNCTION _profilex.timeline_sums IS

@@ -32,6 +32,14 @@ SELECT bucket, sum(weight) FROM unnest('{30 min,2 hours,48 hours}'::interval[]) 
 GROUP BY 1 ORDER BY 1;
 ROLLBACK;
 
+-- Times reach a query as text, and this style would write India's zone as one that is read as Israel's.
+BEGIN;
+SET LOCAL DateStyle = 'SQL, DMY';
+SET LOCAL timezone = 'Asia/Kolkata';
+SELECT pg_temp.total('shop', '[2020-01-01 10:30+00,2020-01-01 11:30+00]') AS edges,
+	pg_temp.total('shop', '[2020-01-01 10:30+00,2020-01-03 00:00+00]') AS hours_and_days;
+ROLLBACK;
+
 -- Late uploads count before they are rolled up, and after.  So does a row that is copied, mark and all.
 SELECT pg_temp.upload('shop', '2020-01-01 10:30', 64), pg_temp.upload('shop', '2020-01-01 12:30', 128);
 INSERT INTO profilex.profiles (service, started_at, ended_at, profile, is_rolled_up)
