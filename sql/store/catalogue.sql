@@ -22,11 +22,6 @@ CREATE FUNCTION _profilex.source_key(instance text, labels jsonb) RETURNS bytea
 	RETURN _profilex.labels_key(jsonb_build_array(instance, labels));
 COMMENT ON FUNCTION _profilex.source_key IS 'a hash of an instance and its labels';
 
-CREATE FUNCTION _profilex.hour_of(at timestamptz) RETURNS tstzrange
-	LANGUAGE sql STABLE CALLED ON NULL INPUT PARALLEL SAFE
-	RETURN tstzrange(_profilex.bucket_start('hour', at), _profilex.bucket_end('hour', at));
-COMMENT ON FUNCTION _profilex.hour_of IS 'the hour that a time lies in';
-
 -- An event has the empty key, and as its value the columns of select_events in JSON.
 CREATE FUNCTION _profilex.recording_labels(labels jsonb, profile profilex.profile, wanted text)
 	RETURNS TABLE (key text, value text)

@@ -139,7 +139,7 @@ AS $$
 #variable_conflict use_variable
 DECLARE
 	rollup_id tid := _profilex.find_rollup(service, 'hour', hour, _profilex.labels_key(labels));
-	during tstzrange := tstzrange(hour, _profilex.bucket_end('hour', hour));
+	during tstzrange := _profilex.hour_of(hour);
 	dropped text[] := _profilex.masked_keys(labels);
 	batch record;
 BEGIN

@@ -35,6 +35,11 @@ CREATE FUNCTION _profilex.bucket_end(unit text, at timestamptz) RETURNS timestam
 		+ CASE unit WHEN 'hour' THEN interval '1 hour' WHEN 'day' THEN interval '24 hours' END;
 COMMENT ON FUNCTION _profilex.bucket_end IS 'when the hour or day of a time ends';
 
+CREATE FUNCTION _profilex.hour_of(at timestamptz) RETURNS tstzrange
+	LANGUAGE sql STABLE CALLED ON NULL INPUT PARALLEL SAFE
+	RETURN tstzrange(_profilex.bucket_start('hour', at), _profilex.bucket_end('hour', at));
+COMMENT ON FUNCTION _profilex.hour_of IS 'the hour that a time lies in';
+
 CREATE FUNCTION _profilex.whole_buckets(unit text, during tstzrange) RETURNS tstzrange
 	LANGUAGE plpgsql STABLE CALLED ON NULL INPUT PARALLEL SAFE SET search_path = pg_catalog, pg_temp
 AS $$
