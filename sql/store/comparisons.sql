@@ -143,13 +143,51 @@ COMMENT ON FUNCTION _profilex.compare_release IS
 	'adds the comparison of a row of list_releases, and its findings';
 
 /*
- * A release is looked at again when a side has grown by half, so that its looks are few, or by a
- * fifth while they are cheap and it is undecided.  Each look replaces the one before.
- *
- * Rollups cannot order the versions within an hour, so what its recordings told stays settled, and
- * a release is known by the time that they gave it.  Nor do a few hours make up for the recordings
- * of a brief run: a regression is final once those that it ended with have expired.
+ * Once recordings have expired, their rollups cannot tell all that they told.  They cannot order the
+ * versions within an hour, so the base of a release that changed in one is settled.  Nor do a few
+ * hours make up for a brief run, so a regression that was last seen in recordings is final.
  */
+CREATE FUNCTION _profilex.settled_comparisons(service text, expired tstzrange)
+	RETURNS TABLE (tenant text, label text, base text, target text, during tstzrange, is_final boolean)
+	LANGUAGE plpgsql STABLE STRICT PARALLEL SAFE ROWS 10 SET search_path = pg_catalog, pg_temp
+AS $$
+#variable_conflict use_variable
+BEGIN
+	RETURN QUERY
+		SELECT c.tenant, c.label, c.base, c.target, c.during, f.is_final
+		FROM profilex.comparisons c,
+			LATERAL (SELECT upper(c.during) = _profilex.last_instant(_profilex.hour_of(upper(c.during)))
+			) e (ends_with_rollup),
+			LATERAL (SELECT c.outcome = 'regression' AND c.during <@ expired AND NOT e.ends_with_rollup
+			) f (is_final)
+		WHERE c.service = service COLLATE "C" AND lower(c.during) <@ expired
+			AND (f.is_final OR c.base_during && _profilex.hour_of(lower(c.during)));
+END
+$$;
+COMMENT ON FUNCTION _profilex.settled_comparisons IS 'the comparisons that rollups must not undo';
+
+/*
+ * A release is compared again when a side has grown by half, so that its looks are few, or by a
+ * fifth while they are cheap and it is undecided; and when the last look ran past its next release.
+ */
+CREATE FUNCTION _profilex.is_comparison_due(service text, release record) RETURNS boolean
+	LANGUAGE plpgsql STABLE CALLED ON NULL INPUT PARALLEL SAFE SET search_path = pg_catalog, pg_temp
+AS $$
+#variable_conflict use_variable
+BEGIN
+	RETURN (
+		SELECT bool_and(release.recordings < g.growth * c.recordings
+			AND release.base_recordings < g.growth * c.base_recordings AND upper(c.during) < release.until)
+		FROM profilex.comparisons c, LATERAL (SELECT CASE WHEN c.outcome = 'too little data'
+			AND c.recordings < 200 THEN 1.2 ELSE 1.5 END) g (growth)
+		WHERE c.service = service COLLATE "C" AND (c.tenant, c.label, c.base, c.target, lower(c.during))
+			= (release.tenant, release.label, release.base, release.target, release.known_at)
+	) IS NOT TRUE;
+END
+$$;
+COMMENT ON FUNCTION _profilex.is_comparison_due IS 'whether a release has no comparison that is up to date';
+
+-- Rollups date a release only by its hour, so it stays known by the time that its recordings gave it.
 CREATE FUNCTION _profilex.compare_releases(service text) RETURNS boolean
 	LANGUAGE plpgsql VOLATILE STRICT PARALLEL UNSAFE SET search_path = pg_catalog, pg_temp SET jit = off
 AS $$
@@ -161,17 +199,8 @@ DECLARE
 	expired constant tstzrange := (SELECT e.recordings FROM _profilex.expiries(service) e);
 BEGIN
 	FOR release IN
-		WITH final AS MATERIALIZED (
-			SELECT c.* FROM profilex.comparisons c
-			WHERE c.service = service COLLATE "C" AND c.outcome = 'regression' AND c.during <@ expired
-				-- A look that ended with a rollup ends with its hour.
-				AND upper(c.during) + '1 us' <@ _profilex.hour_of(upper(c.during))),
-		settled AS MATERIALIZED (
-			SELECT c.* FROM profilex.comparisons c
-			WHERE c.service = service COLLATE "C" AND lower(c.during) <@ expired
-				AND c.base_during && _profilex.hour_of(lower(c.during))
-			UNION ALL TABLE final),
-		releases AS MATERIALIZED (
+		WITH settled AS (SELECT * FROM _profilex.settled_comparisons(service, expired)),
+		releases AS (
 			SELECT r.*, coalesce((SELECT min(lower(c.during)) FROM profilex.comparisons c
 					WHERE c.service = service COLLATE "C" AND lower(c.during) <@ expired
 						AND (c.tenant, c.label, c.base, c.target) = (r.tenant, r.label, r.base, r.target)
@@ -180,24 +209,14 @@ BEGIN
 			FROM _profilex.list_releases(service) r
 			WHERE NOT EXISTS (SELECT FROM settled s
 				WHERE (s.tenant, s.label, s.target) = (r.tenant, r.label, r.target)
-					AND s.base <> r.base AND lower(r.during) <@ _profilex.hour_of(lower(s.during)))
-				AND NOT EXISTS (SELECT FROM final f
-					WHERE (f.tenant, f.label, f.target) = (r.tenant, r.label, r.target)
-						AND _profilex.hour_of(lower(r.during)) && f.during)),
+					AND (s.base <> r.base AND lower(r.during) <@ _profilex.hour_of(lower(s.during))
+						OR s.is_final AND _profilex.hour_of(lower(r.during)) && s.during))),
 		outdated AS (
 			DELETE FROM profilex.comparisons c
 			WHERE c.service = service COLLATE "C" AND (c.tenant, c.label, c.base, c.target, lower(c.during))
 				NOT IN (SELECT r.tenant, r.label, r.base, r.target, r.known_at FROM releases r
 					UNION ALL SELECT s.tenant, s.label, s.base, s.target, lower(s.during) FROM settled s))
-		SELECT r.* FROM releases r
-		WHERE (SELECT bool_and(r.recordings < g.growth * c.recordings
-					AND r.base_recordings < g.growth * c.base_recordings AND upper(c.during) < r.until)
-			FROM profilex.comparisons c, LATERAL (SELECT CASE WHEN c.outcome = 'too little data'
-				AND c.recordings < 200 THEN 1.2 ELSE 1.5 END) g (growth)
-			WHERE c.service = service COLLATE "C"
-				AND (c.tenant, c.label, c.base, c.target, lower(c.during))
-					= (r.tenant, r.label, r.base, r.target, r.known_at)
-		) IS NOT TRUE
+		SELECT r.* FROM releases r WHERE _profilex.is_comparison_due(service, r)
 		ORDER BY lower(r.during) DESC
 		LIMIT batch_size
 	LOOP
@@ -205,7 +224,8 @@ BEGIN
 		WHERE c.service = service COLLATE "C" AND (c.tenant, c.label, c.base, c.target, lower(c.during))
 			= (release.tenant, release.label, release.base, release.target, release.known_at);
 
-		-- Events share the false alarms.  Only a canary comes near that limit, so elsewhere cpu keeps its own.
+		-- The events divide the allowed rate of false findings.  Only a canary, whose sides are of one
+		-- time, comes near that rate, so elsewhere cpu keeps the whole of it.
 		PERFORM _profilex.compare_release(service, release, event,
 			CASE WHEN event = 'cpu' AND release.base_during <> release.during THEN 1
 				ELSE cardinality(events) END)
