@@ -1,12 +1,4 @@
-/*
- * The store: checks and small helpers that its functions share.
- *
- * Every function of the store runs with its caller's rights, so the tables' privileges and row
- * security are the only access control, and a user's own policies apply as well.  A function is
- * either parsed when it is created or pins its search_path.  In PL/pgSQL a bare name is an argument
- * or a variable, and a column always has its table's alias.  An argument brings its caller's
- * collation, so where it is compared with a name it says COLLATE "C".
- */
+-- Checks of arguments.
 
 /*
  * The checks below are expressions that the planner inlines, and they call this only to fail.  A

@@ -5,9 +5,8 @@
  * marks some rows and adds just those that it marked, so its list of work may be out of date.
  * "labels" are here a rollup's masked labels: see rollup_keys.sql.
  *
- * The statistics never know the newest hour, or a new service.  Left to choose an index, the
- * planner would search all of an hour's rows for each set of labels.  So rows are reached by their
- * ctid, and "IS TRUE" keeps the conditions that check them from any index.
+ * Left to choose an index, the planner would search all of an hour's rows for each set of labels.
+ * So rows are reached by their ctid, and the other conditions only check them.
  */
 
 -- Only the primary key gives this order.
