@@ -2,6 +2,7 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { OWN_OBJECTS, askOwnObjects } from "./lib/own_objects.js";
 import { Release, ask, currentVersion, dump, psql, withDatabase } from "./lib/releases.js";
 import { Store } from "./lib/store.js";
 
@@ -9,7 +10,7 @@ const hasPlproxy = await new Store("postgres").value(
   "SELECT EXISTS (SELECT FROM pg_available_extensions WHERE name = 'plproxy')");
 const options = { skip: !hasPlproxy && "this PostgreSQL has no PL/Proxy" };
 
-/** Two copies of the release's store, of which each then keeps its own services. */
+/** Two copies of the release's store, each with its own services, and with a user's objects. */
 function withCluster(release, work) {
   return withDatabase((coordinator) => withDatabase((first) => withDatabase(async (second) => {
     const shards = [first, second];
@@ -17,9 +18,17 @@ function withCluster(release, work) {
     const list = shards.map(({ database }) => `'host=${process.env.PGHOST} dbname=${database}'`);
     psql(coordinator, `CREATE EXTENSION profilex VERSION '${release.version}';
       SELECT profilex.create_coordinator(ARRAY[${list}], drop_copies => true)`);
-    for (const shard of shards)
+    for (const shard of shards) {
       assert.notEqual(psql(shard, "SELECT count(*) FROM profilex.profiles"), "0\n");
+      psql(shard, OWN_OBJECTS);
+    }
+    psql(coordinator, `CREATE VIEW own_tree AS
+      SELECT * FROM profilex.stack_elements(profilex.service_profile('expired'))`);
+    const askAll = () => [psql(coordinator, "TABLE own_tree"), ...shards.map((shard) =>
+      askOwnObjects(shard, psql(shard, "SELECT min(service) FROM profilex.profiles").trim()))];
+    const before = askAll();
     await work(coordinator, shards);
+    assert.deepEqual(askAll(), before);
   })));
 }
 
