@@ -19,8 +19,8 @@ COMMENT ON FUNCTION _profilex.keys_among IS 'those of these keys that the labels
 -- It is inlined, and makes a call only for a recording that lacks one of the keys.
 CREATE FUNCTION _profilex.mask_labels(labels jsonb, keys text[]) RETURNS jsonb
 	LANGUAGE sql IMMUTABLE CALLED ON NULL INPUT PARALLEL SAFE
-	RETURN _profilex.with_masked_keys(labels,
-		CASE WHEN labels ?& keys THEN keys ELSE _profilex.keys_among(labels, keys) END);
+	RETURN CASE WHEN labels ?& keys THEN _profilex.with_masked_keys(labels, keys)
+		ELSE _profilex.with_masked_keys(labels, _profilex.keys_among(labels, keys)) END;
 COMMENT ON FUNCTION _profilex.mask_labels IS
 	'labels, with null for those of these keys that they have';
 
