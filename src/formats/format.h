@@ -3,7 +3,7 @@
 #define PX_FORMAT_H
 
 #include "core/builder.h"
-#include "formats/parse.h"
+#include "formats/parse_options.h"
 
 typedef struct px_format
 {

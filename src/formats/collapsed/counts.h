@@ -9,7 +9,7 @@
 #define PX_COLLAPSED_COUNTS_H
 
 #include "core/builder.h"
-#include "formats/parse.h"
+#include "formats/parse_options.h"
 
 typedef struct px_count
 {

@@ -5,8 +5,8 @@
 #include "formats/jfr/contexts.h"
 #include "formats/jfr/cpu_load.h"
 #include "formats/jfr/event_types.h"
-#include "formats/jfr/events.h"
 #include "formats/jfr/outlet.h"
+#include "formats/jfr/recording.h"
 #include "formats/jfr/repeats.h"
 
 /* What the plans of one chunk share. */

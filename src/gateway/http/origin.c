@@ -8,7 +8,6 @@
 #include <arpa/inet.h>
 #include <stdio.h>
 
-#include "gateway/http/route.h"
 #include "gateway/options.h"
 
 static bool

@@ -3,8 +3,6 @@
 
 #include <microhttpd.h>
 
-#include "gateway/http/route.h"
-
 static const char *const default_headers[][2] = {
 	{"Cache-Control", "no-store"},
 	{"Cross-Origin-Resource-Policy", "same-origin"},

@@ -2,17 +2,17 @@
 #ifndef PX_GATEWAY_REQUEST_H
 #define PX_GATEWAY_REQUEST_H
 
+#include "gateway/http/protocol.h"
 #include "gateway/json.h"
-#include "gateway/tokens.h"
 
 #define PX_MAX_WILDCARDS 4
 #define PX_PLAIN_TEXT "text/plain; charset=utf-8"
 
-typedef struct px_request
+struct px_request
 {
 	px_job job;
-	const struct px_protocol *protocol;
-	const struct px_route *route;
+	const px_protocol *protocol;
+	const px_route *route;
 	px_text wildcards[PX_MAX_WILDCARDS]; /* what each * of the route's path matched; valid UTF-8 */
 	px_rights rights;
 	px_bytes body; /* inflated, if its Content-Encoding was gzip; data is never NULL */
@@ -23,7 +23,7 @@ typedef struct px_request
 	struct MHD_Response *response;
 	size_t response_size;
 	int status;
-} px_request;
+};
 
 /* NULL if it is absent.  The name may be in any case. */
 extern const char *px_header(px_request *request, const char *name);
