@@ -30,13 +30,18 @@ export const aboutSamples = Object.entries({
 }).flatMap(([view, names]) => names.map((name) =>
   `SELECT r.* FROM kept, events(p) e, ${view}(p, e.event) r WHERE name = '${name}'`));
 
-/** Every row of every table and view. @param {Store} store @returns {Promise<string[]>} */
+/**
+ * Every row of every table and view, but for the step, which a later release raises.
+ * @param {Store} store @returns {Promise<string[]>}
+ */
 export async function aboutRows(store) {
   const relations = await store.rows(`
     SELECT table_name, string_agg(format(
       CASE WHEN udt_name LIKE '%profile' THEN 'digest(%I) AS %1$I' ELSE '%I' END, column_name),
       ', ' ORDER BY ordinal_position) AS columns
-    FROM information_schema.columns WHERE table_schema = 'profilex' GROUP BY 1 ORDER BY 1`);
+    FROM information_schema.columns WHERE table_schema = 'profilex'
+      AND table_name <> 'store_version'
+    GROUP BY 1 ORDER BY 1`);
   return relations.map(({ table_name: name, columns }) =>
     `SELECT * FROM (SELECT ${columns} FROM ${name}) t ORDER BY t::text COLLATE "C"`);
 }
