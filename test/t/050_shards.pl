@@ -29,8 +29,9 @@ sub agrees
 {
 	my ($sql, $name) = @_;
 	my @results = map { [ $_->psql('postgres', "$odd_session $sql") ] } $single, $coordinator;
+	my $notices = join "\n", grep { /NOTICE:|^HINT:/ } split /\n/, $results[0][2];
 
-	is_deeply($results[1], [ 0, $results[0][1] || 'some rows', '' ], $name // $sql);
+	is_deeply($results[1], [ 0, $results[0][1] || 'some rows', $notices ], $name // $sql);
 	return;
 }
 
