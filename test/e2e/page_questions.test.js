@@ -295,7 +295,7 @@ pageTest(
     await ingest(store, "shop", "main;script 40", 30);
     await page.goto(SHOP);
     assert.equal(await headline(page), "CPU · 1.60 min · 0.533 cores per instance");
-    assert.match(await textOf(page, "#notes"), /^Not in this graph: 40 samples of 1 recording/);
+    assert.match(await textOf(page, "#notes"), /^Not in .*: 40 samples of 1 recording from shop,/);
     assert.equal((await runShownSql(page, store))[0][0][3], 96e9);
     await press(page, "Show that instead");
     assert.equal(await headline(page), "CPU · 40 samples");

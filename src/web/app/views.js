@@ -46,11 +46,19 @@ function notesOn(scene, loader) {
   if (focus && !scene.pattern) {
     notes.push([`Only the stacks that match ${focus}`, ["Show all", () => go({ focus: null })]]);
   }
-  for (const { side, leftOut } of scene.sides) {
+  for (const { side, lines, leftOut } of scene.sides) {
+    /** @param {Series} series */
+    const sumsOf = (series) =>
+      series.sumsIn(side.whole ? (side.range ?? side.period) : [-Infinity, Infinity]);
     for (const series of leftOut) {
-      const sums = series.sumsIn(side.whole ? (side.range ?? side.period) : [-Infinity, Infinity]);
+      const sums = sumsOf(series);
       const amount = formatWeight(series.amountOf(sums), series.unit);
-      const source = counted(sums.recordings, "recording");
+      const names = lines
+        .filter(({ unit }) => unit === series.unit)
+        .filter((one) => sumsOf(new Series([one], scene.event, side.period, side.step)).recordings)
+        .map(({ name }) => name);
+      const senders = names.length > 5 ? counted(names.length, "service") : names.join(", ");
+      const source = `${counted(sums.recordings, "recording")} from ${senders}`;
       notes.push([
         `Not in this graph: ${amount} of ${source}, in a unit that cannot be added.`,
         ["Show that instead", () => go({ unit: series.unit })],
