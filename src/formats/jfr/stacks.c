@@ -27,6 +27,13 @@ typedef struct step
 	uint32_t line;
 } step;
 
+/* What the methods of a Java class share. */
+typedef struct java_class
+{
+	px_text name;
+	uint32_t package; /* one of the builder's names */
+} java_class;
+
 struct jfr_stacks
 {
 	const jfr_chunk *chunk;
@@ -34,6 +41,8 @@ struct jfr_stacks
 	bool has_native_frames;
 	px_map nodes; /* these two by raw number and jfr_slot_space */
 	px_map leaves;
+	px_map class_places; /* in "classes", by offset and type */
+	java_class *classes;
 	frame_plan plan;
 	step *steps;
 	px_buffer name;
@@ -55,6 +64,7 @@ px_jfr_stacks_create(const jfr_chunk *chunk, px_builder *builder, bool has_nativ
 						   .method_text = {arena}};
 	px_map_init(&stacks->nodes, arena);
 	px_map_init(&stacks->leaves, arena);
+	px_map_init(&stacks->class_places, arena);
 	return stacks;
 }
 
@@ -65,48 +75,74 @@ class_name(jfr_stacks *stacks, jfr_value class)
 					   &stacks->class_text);
 }
 
+static uint32_t
+unknown_frame(jfr_stacks *stacks)
+{
+	return px_builder_named_frame(stacks->builder, PX_TEXT("unknown"), PX_EMPTY_TEXT,
+								  PX_FRAME_UNKNOWN);
+}
+
 /* async-profiler puts the library where a Java method has its class. */
 static uint32_t
-native_frame(jfr_stacks *stacks, px_text library, px_text function, px_frame_type type)
+native_frame(jfr_stacks *stacks, jfr_value class, px_text function, px_frame_type type)
 {
+	px_text library = class_name(stacks, class);
 	px_text module = px_text_after_last(library, '/');
 
+	if (library.size == 0 && function.size == 0)
+		return unknown_frame(stacks);
 	if (module.size == 0 && type == PX_FRAME_KERNEL)
 		module = PX_TEXT("[kernel]");
 	return px_builder_named_frame(stacks->builder, function.size > 0 ? function : library, module,
 								  type);
 }
 
-static uint32_t
-java_frame(jfr_stacks *stacks, px_text class, px_text method)
+static java_class
+java_class_of(jfr_stacks *stacks, jfr_value class)
 {
-	px_buffer *name = &stacks->name;
-	size_t class_size;
+	uint32_t fresh = stacks->class_places.count;
+	uint32_t place = px_map_add(&stacks->class_places, (uintptr_t) class.type, class.offset, fresh);
 
-	name->size = 0;
-	px_put_java_class(name, class);
-	class_size = name->size;
-	if (class_size > 0 && method.size > 0)
-		px_put_byte(name, '.');
-	px_put_java_method(name, method);
-	return px_builder_named_frame(stacks->builder, px_buffer_text(name),
-								  class_size > 0
-									  ? px_java_package((px_text){(char *) name->data, class_size})
-									  : PX_EMPTY_TEXT,
-								  PX_FRAME_MANAGED);
+	if (place == fresh)
+	{
+		px_arena *arena = stacks->chunk->arena;
+		px_text name;
+
+		stacks->name.size = 0;
+		px_put_java_class(&stacks->name, class_name(stacks, class));
+		name = px_text_copy(arena, px_buffer_text(&stacks->name));
+		stacks->classes = px_reserve(arena, stacks->classes, fresh + 1, sizeof(java_class));
+		stacks->classes[fresh] = (java_class){
+			name,
+			name.size > 0 ? px_builder_name(stacks->builder, px_java_package(name)) : PX_NO_NAME};
+	}
+	return stacks->classes[place];
+}
+
+static uint32_t
+java_frame(jfr_stacks *stacks, java_class class, px_text method)
+{
+	px_frame frame = {.module = class.package, .type = PX_FRAME_MANAGED};
+
+	if (class.name.size == 0 && method.size == 0)
+		return unknown_frame(stacks);
+	stacks->name.size = 0;
+	px_put_text(&stacks->name, class.name);
+	if (class.name.size > 0 && method.size > 0)
+		px_put_byte(&stacks->name, '.');
+	px_put_java_method(&stacks->name, method);
+	frame.name = px_builder_name(stacks->builder, px_buffer_text(&stacks->name));
+	return px_builder_frame(stacks->builder, &frame);
 }
 
 static uint32_t
 method_frame(jfr_stacks *stacks, jfr_value method, px_frame_type type)
 {
 	const jfr_chunk *chunk = stacks->chunk;
-	px_text class = class_name(stacks, px_jfr_member(chunk, method, "type"));
+	jfr_value class = px_jfr_member(chunk, method, "type");
 	px_text name = px_jfr_text(chunk, px_jfr_member(chunk, method, "name"), &stacks->method_text);
 
-	if (class.size == 0 && name.size == 0)
-		return px_builder_named_frame(stacks->builder, PX_TEXT("unknown"), PX_EMPTY_TEXT,
-									  PX_FRAME_UNKNOWN);
-	return type == PX_FRAME_MANAGED ? java_frame(stacks, class, name)
+	return type == PX_FRAME_MANAGED ? java_frame(stacks, java_class_of(stacks, class), name)
 									: native_frame(stacks, class, name, type);
 }
 
