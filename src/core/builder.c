@@ -170,6 +170,16 @@ px_builder_series(px_builder *builder, const px_series *key)
 	return id;
 }
 
+void
+px_builder_expect_stacks(px_builder *builder, uint32_t series, uint32_t count)
+{
+	px_series_state *state = &builder->states[series];
+
+	state->stacks = px_reserve(builder->arena, state->stacks, count, sizeof(px_stack_totals));
+	px_map_reserve(&state->stack_of_node, count);
+	px_map_reserve(&builder->tree.branches, count);
+}
+
 /* The stack's place in state->stacks.  A new one has no weight yet. */
 PX_INLINE uint32_t
 find_slot(px_arena *arena, px_series_state *state, uint32_t node, int64_t first_weight)

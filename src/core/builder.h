@@ -68,6 +68,9 @@ extern uint32_t px_builder_context(px_builder *builder, const px_context *contex
 /* Reads only the fields that identify a series. */
 extern uint32_t px_builder_series(px_builder *builder, const px_series *key);
 
+/* Makes room for so many stacks of a series, to spare the steps of growing. */
+extern void px_builder_expect_stacks(px_builder *builder, uint32_t series, uint32_t count);
+
 /* The node, just under the root, of a marker that stands in for frames. */
 extern uint32_t px_builder_marker(px_builder *builder, px_text name);
 

@@ -88,7 +88,8 @@ tells_a_return_address_from_a_leaf(void **state)
 				 "main:1;next:20 1\nmain:2;next:20 1\n");
 	assert_lines(PROFILE(0x1010, 1, 0, 0x1010, 0x1030, 0), "main:1;next:20 1\nmain:2;irq 1\n");
 	assert_lines(PROFILE(0x1030, 0x1000, 0), "next:20;main:1 1\n");
-	assert_lines(PROFILE(0x1040, 0x1040, 0), "next:20;0x1040 1\n");
+	assert_lines(PROFILE(0x1040, 0, 0x1040, 0x1040, 0, 0x1040, 1, 0),
+				 "0x1040 1\n0x1040;irq 1\nnext:20;0x1040 1\n");
 }
 
 static void

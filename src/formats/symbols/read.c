@@ -29,6 +29,7 @@ struct px_symbols
 	px_segment *segments;
 	uint32_t segment_count;
 	piece *pieces;
+	uint64_t *piece_starts; /* apart, so that a search stays in the cache */
 	uint32_t piece_count;
 	uint32_t *decoded; /* the numbers of those pieces */
 	uint32_t decoded_count;
@@ -98,11 +99,12 @@ read_index(px_symbols *symbols, px_cursor cursor)
 	if (symbols->piece_count > (symbols->source.size - offset) / (2 * PX_PLACE_COLUMNS))
 		px_malformed(cursor.input, cursor.at, "there are too many pieces");
 	symbols->pieces = px_alloc_zeroed(symbols->arena, symbols->piece_count, sizeof(piece));
+	symbols->piece_starts = px_alloc(symbols->arena, symbols->piece_count, sizeof(uint64_t));
 	symbols->decoded = px_alloc(symbols->arena, symbols->piece_count, sizeof(uint32_t));
 	for (piece *part = symbols->pieces; part < symbols->pieces + symbols->piece_count; part++)
 	{
 		px_poll(symbols->arena->host);
-		part->start = read_end(&cursor, end);
+		symbols->piece_starts[part - symbols->pieces] = part->start = read_end(&cursor, end);
 		part->end = end = read_end(&cursor, part->start);
 		part->offset = offset;
 		part->size = px_read_varint(&cursor);
@@ -254,31 +256,30 @@ px_symbols_validate(px_symbols *symbols)
 	return named;
 }
 
+/* The last of some ascending starts that is not after the address, or else the first. */
+static uint32_t
+last_start(const uint64_t *starts, uint32_t count, uint64_t address)
+{
+	uint32_t found = 0;
+
+	for (; count > 1; count -= count / 2)
+		found += starts[found + count / 2] <= address ? count / 2 : 0;
+	return found;
+}
+
 static finding
 find(px_symbols *symbols, uint64_t address)
 {
-	uint32_t low = 0;
-	uint32_t high = symbols->piece_count;
-	piece *part;
+	uint32_t number = last_start(symbols->piece_starts, symbols->piece_count, address);
+	piece *part = &symbols->pieces[number];
+	uint32_t range;
 
-	while (low < high)
-	{
-		uint32_t middle = low + (high - low) / 2;
-
-		if (symbols->pieces[middle].end <= address)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	if (low == symbols->piece_count || address < symbols->pieces[low].start)
+	if (symbols->piece_count == 0 || address < part->start || address >= part->end)
 		return (finding){0};
-	part = &symbols->pieces[low];
 	if (part->range_starts == NULL)
 		decode(symbols, part);
-	low = 0;
-	for (uint32_t left = part->range_count; left > 1; left -= left / 2)
-		low += part->range_starts[low + left / 2] <= address ? left / 2 : 0;
-	return (finding){part, part->range_places[low], part->range_starts[low]};
+	range = last_start(part->range_starts, part->range_count, address);
+	return (finding){part, part->range_places[range], part->range_starts[range]};
 }
 
 /* A recorder that states no mapping gives the address itself, which shows if no code lies there. */
@@ -317,7 +318,7 @@ list_calls(finding found, px_calls *calls)
  * which may be on the next line.  Only the latter can start a range, as that starts an instruction.
  * But a function's own start is taken at its word: some recorders give no more than that.
  */
-void
+bool
 px_find_calls(px_symbols *symbols, uint64_t offset, bool is_caller, px_calls *calls)
 {
 	px_host *host = symbols->arena->host;
@@ -329,11 +330,14 @@ px_find_calls(px_symbols *symbols, uint64_t offset, bool is_caller, px_calls *ca
 		forget_pieces(symbols);
 	found = find(symbols, address);
 	list_calls(found, calls);
-	if (!is_caller || address == 0 || (found.place != 0 && found.start != address))
-		return;
+	if (address == 0 || (found.place != 0 && found.start != address))
+		return true;
+	if (!is_caller)
+		return false;
 	function = found.place != 0 ? calls->places[0].function : PX_EMPTY_TEXT;
 	list_calls(find(symbols, address - 1), calls);
 	if (found.place != 0 &&
 		(calls->count == 0 || !px_text_equal(calls->places[0].function, function)))
 		list_calls(found, calls);
+	return false;
 }

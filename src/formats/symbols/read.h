@@ -15,8 +15,9 @@ extern uint64_t px_symbols_validate(px_symbols *symbols);
 
 /*
  * What stands at an offset in the build's file; no calls if that is unknown.  "is_caller" says that
- * a call was made from there.  The text lasts until the next search.
+ * a call was made from there; the result is true if that makes no difference.  The text lasts until
+ * the next search.
  */
-extern void px_find_calls(px_symbols *symbols, uint64_t offset, bool is_caller, px_calls *calls);
+extern bool px_find_calls(px_symbols *symbols, uint64_t offset, bool is_caller, px_calls *calls);
 
 #endif

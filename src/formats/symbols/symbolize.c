@@ -42,16 +42,18 @@ px_list_build_ids(px_profile *profile, uint32_t *count)
 	return ids;
 }
 
-static expansion
-expand(symbolizer *namer, const px_frame *nameless, bool is_caller)
+static void
+expand(symbolizer *namer, uint32_t number, bool is_caller)
 {
+	const px_frame *nameless = &namer->frames[number];
 	px_builder *builder = namer->base.importer.builder;
 	px_text module = px_string(px_profile_names(namer->base.importer.profile), nameless->module);
 	const px_calls *calls = &namer->calls;
 	uint32_t module_id = px_builder_name(builder, module);
 	expansion made = {namer->step_count};
+	bool serves_both = px_find_calls(namer->by_name[nameless->build_id], nameless->offset,
+									 is_caller, &namer->calls);
 
-	px_find_calls(namer->by_name[nameless->build_id], nameless->offset, is_caller, &namer->calls);
 	namer->steps =
 		px_reserve(builder->arena, namer->steps, made.first + calls->count, sizeof(px_step));
 	for (; made.count < calls->count; made.count++)
@@ -71,7 +73,9 @@ expand(symbolizer *namer, const px_frame *nameless, bool is_caller)
 		namer->steps[namer->step_count++] =
 			(px_step){px_builder_frame(builder, &frame), place->line};
 	}
-	return made;
+	namer->expansions[number][is_caller] = made;
+	if (serves_both)
+		namer->expansions[number][!is_caller] = made;
 }
 
 /* What lies above the kernel's frames was interrupted, and made no call. */
@@ -97,7 +101,7 @@ add_step(symbolizer *namer, uint32_t node, const px_stack_reader *stack, uint32_
 	is_caller = is_caller_at(namer, stack, depth);
 	known = &namer->expansions[step->frame][is_caller];
 	if (known->first == 0)
-		*known = expand(namer, frame, is_caller);
+		expand(namer, step->frame, is_caller);
 	if (known->count == 0)
 		return px_import_step(importer, node, step);
 	px_poll(importer->profile->arena->host);
@@ -108,15 +112,27 @@ add_step(symbolizer *namer, uint32_t node, const px_stack_reader *stack, uint32_
 	return node;
 }
 
-/* The last shared step is made again, since what it becomes depends on the step below it. */
+static bool
+depends_on_callee(const symbolizer *namer, const px_step *step)
+{
+	const expansion *both = namer->expansions[step->frame];
+
+	return both[false].first != both[true].first || both[false].count != both[true].count;
+}
+
+/* The last shared step has another step below it now, so it may have to be made again. */
 static uint32_t
 place_named(px_rewriter *rewriter, px_stack_reader *stack)
 {
-	uint32_t depth = rewriter->built > 0 ? rewriter->built - 1 : 0;
-	uint32_t node = stack->path[depth].node;
+	symbolizer *namer = (symbolizer *) rewriter;
+	uint32_t depth = rewriter->built;
+	uint32_t node;
 
+	if (depth > 0 && depends_on_callee(namer, &stack->path[depth]))
+		depth--;
+	node = stack->path[depth].node;
 	while (++depth <= stack->depth)
-		stack->path[depth].node = node = add_step((symbolizer *) rewriter, node, stack, depth);
+		stack->path[depth].node = node = add_step(namer, node, stack, depth);
 	rewriter->built = stack->depth;
 	return node;
 }
@@ -132,6 +148,13 @@ px_symbolize(px_profile *profile, px_symbols *const *by_name)
 		.expansions = px_alloc_zeroed(profile->arena, frames->count, 2 * sizeof(expansion)),
 		.step_count = 1,
 	};
+	px_builder *builder = namer.base.importer.builder;
 
+	for (uint32_t i = 0; i < profile->summary.series_count; i++)
+	{
+		const px_series *series = &profile->summary.series[i];
+
+		px_builder_expect_stacks(builder, px_builder_series(builder, series), series->stack_count);
+	}
 	return px_rewrite(&namer.base);
 }
