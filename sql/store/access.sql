@@ -29,6 +29,24 @@ $$;
 COMMENT ON FUNCTION profilex.caller_services IS
 	'internal: the services in which the caller has this level; the empty name stands for all';
 
+CREATE FUNCTION _profilex.own_services(level text) RETURNS text[]
+	LANGUAGE plpgsql STABLE STRICT PARALLEL SAFE SET search_path = pg_catalog, pg_temp
+AS $$
+DECLARE
+	granted text[];
+BEGIN
+	IF _profilex.must_route() THEN
+		RETURN profilex_shards.own_services('', level);
+	ELSIF to_regclass('profilex.symbols') IS NULL OR NOT row_security_active('profilex.symbols') THEN
+		RETURN '{""}';
+	END IF;
+	granted := ARRAY(SELECT DISTINCT unnest(profilex.caller_services(level)));
+	RETURN CASE WHEN '' = ANY (granted) OR granted = '{}' THEN '{""}' ELSE granted END;
+END
+$$;
+COMMENT ON FUNCTION _profilex.own_services IS
+	'the services to which a grant of this level limits the caller, or else the empty name';
+
 CREATE FUNCTION _profilex.store_owner() RETURNS regrole
 	LANGUAGE sql STABLE PARALLEL SAFE
 	RETURN (SELECT relowner FROM pg_class WHERE oid = to_regclass('profilex.granted_services'));

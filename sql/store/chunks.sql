@@ -7,24 +7,6 @@
  * chunk are numbered, so that of two that race, one waits for the other and then looks again.
  */
 
-CREATE FUNCTION _profilex.find_claimant(service text, upload_key bytea, started_at timestamptz)
-	RETURNS bigint
-	LANGUAGE plpgsql STABLE STRICT PARALLEL SAFE
-	SET search_path = pg_catalog, pg_temp SET enable_seqscan = off
-AS $$
-#variable_conflict use_variable
-BEGIN
-	RETURN coalesce(_profilex.find_upload(service, upload_key), (
-		SELECT r.profile_ids[array_position(r.upload_keys, upload_key)] FROM profilex.rollups r
-		WHERE r.service = service COLLATE "C" AND NOT r.is_day AND r.has_expired
-			AND r.started_at = _profilex.bucket_start('hour', started_at)
-			AND upload_key = ANY (r.upload_keys)
-		LIMIT 1));
-END
-$$;
-COMMENT ON FUNCTION _profilex.find_claimant IS
-	'the id of an upload that is stored or has expired into a rollup; or NULL';
-
 -- IS NOT DISTINCT FROM keeps the planner from the index that starts with the service.
 CREATE FUNCTION _profilex.find_claim(
 	service text, chunk_key bytea,
@@ -42,7 +24,8 @@ BEGIN
 		ORDER BY c.turn DESC
 	LOOP
 		last_turn := coalesce(last_turn, claim.turn);
-		profile_id := _profilex.find_claimant(service, claim.upload_key, claim.started_at);
+		profile_id := coalesce(_profilex.find_upload(service, claim.upload_key),
+			_profilex.find_expired_upload(service, NULL, claim.started_at, claim.upload_key));
 		IF profile_id IS NOT NULL THEN
 			events := claim.events;
 			duration_us := claim.duration_us;

@@ -13,24 +13,6 @@ CREATE FUNCTION _profilex.count_symbol_ranges(symbols bytea) RETURNS bigint
 COMMENT ON FUNCTION _profilex.count_symbol_ranges IS
 	'validates symbols, and counts their runs of addresses';
 
-CREATE FUNCTION _profilex.own_services(level text) RETURNS text[]
-	LANGUAGE plpgsql STABLE STRICT PARALLEL SAFE SET search_path = pg_catalog, pg_temp
-AS $$
-DECLARE
-	granted text[];
-BEGIN
-	IF _profilex.must_route() THEN
-		RETURN profilex_shards.own_services('', level);
-	ELSIF to_regclass('profilex.symbols') IS NULL OR NOT row_security_active('profilex.symbols') THEN
-		RETURN '{""}';
-	END IF;
-	granted := ARRAY(SELECT DISTINCT unnest(profilex.caller_services(level)));
-	RETURN CASE WHEN '' = ANY (granted) OR granted = '{}' THEN '{""}' ELSE granted END;
-END
-$$;
-COMMENT ON FUNCTION _profilex.own_services IS
-	'the services to which a grant of this level limits the caller, or else the empty name';
-
 CREATE FUNCTION _profilex.put_symbols(service text, build_id text, symbols bytea, file_name text)
 	RETURNS boolean
 	LANGUAGE plpgsql VOLATILE CALLED ON NULL INPUT PARALLEL UNSAFE

@@ -33,10 +33,11 @@ END
 $$;
 COMMENT ON FUNCTION _profilex.find_upload IS 'the id of a stored upload, or NULL';
 
+-- The upload's labels, if they are known, spare it fetching the keys of other rollups.
 CREATE FUNCTION _profilex.find_expired_upload(
 	service text, labels jsonb, started_at timestamptz, upload_key bytea)
 	RETURNS bigint
-	LANGUAGE plpgsql STABLE STRICT PARALLEL SAFE
+	LANGUAGE plpgsql STABLE CALLED ON NULL INPUT PARALLEL SAFE
 	SET search_path = pg_catalog, pg_temp SET enable_seqscan = off
 AS $$
 #variable_conflict use_variable
@@ -48,7 +49,7 @@ BEGIN
 	RETURN (SELECT r.profile_ids[array_position(r.upload_keys, upload_key)] FROM profilex.rollups r
 		WHERE r.service = service COLLATE "C" AND NOT r.is_day AND r.has_expired
 			AND r.started_at = _profilex.bucket_start('hour', started_at)
-			AND r.labels <@ labels AND upload_key = ANY (r.upload_keys)
+			AND (r.labels <@ labels) IS NOT FALSE AND upload_key = ANY (r.upload_keys)
 		LIMIT 1);
 END
 $$;
