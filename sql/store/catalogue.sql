@@ -53,15 +53,24 @@ END
 $$;
 COMMENT ON FUNCTION _profilex.uncatalogued IS 'some recordings that the catalogue lacks';
 
--- What is left of expired hours, the rollups tell.
+/*
+ * What is left of expired hours, the rollups tell.  Some among them still have recordings: a task's,
+ * or ones that came after the retention was made longer.
+ */
 CREATE FUNCTION _profilex.remove_expired_hours(service text) RETURNS void
-	LANGUAGE plpgsql VOLATILE STRICT PARALLEL UNSAFE SET search_path = pg_catalog, pg_temp
+	LANGUAGE plpgsql VOLATILE STRICT PARALLEL UNSAFE
+	SET search_path = pg_catalog, pg_temp SET plan_cache_mode = force_custom_plan
 AS $$
 #variable_conflict use_variable
 DECLARE
-	gone constant tstzmultirange := (SELECT multirange(e.recordings) FROM profilex.expired_ranges e
+	expired constant tstzrange := (SELECT e.recordings FROM profilex.expired_ranges e
 		WHERE e.service = service COLLATE "C");
+	gone tstzmultirange;
 BEGIN
+	SELECT multirange(expired) - coalesce(range_agg(_profilex.hour_of(p.started_at)), '{}') INTO gone
+	FROM profilex.profiles p
+	WHERE p.service = service COLLATE "C"
+		AND p.started_at >= lower(expired) AND p.started_at < upper(expired);
 	PERFORM _profilex.remove_hours(service, array_agg(s.source_key), array_agg(gone))
 	FROM profilex.sources s WHERE s.service = service COLLATE "C" AND s.hours && gone;
 END

@@ -144,9 +144,7 @@ BEGIN
 	END IF;
 	RETURN EXISTS (SELECT FROM profilex.profiles p
 		WHERE p.service = service COLLATE "C" AND p.is_catalogued
-			AND (p.events <> '{}' OR NOT has_sources)
-			AND NOT EXISTS (SELECT FROM profilex.expired_ranges e
-				WHERE e.service = service COLLATE "C" AND e.recordings @> p.started_at));
+			AND (p.events <> '{}' OR NOT has_sources));
 END
 $$;
 COMMENT ON FUNCTION _profilex.has_lost_catalogue IS
