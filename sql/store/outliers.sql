@@ -47,15 +47,25 @@ COMMENT ON FUNCTION _profilex.merge_by IS 'the merge of what a selector matches,
 CREATE FUNCTION profilex.outliers(
 	selector text, during tstzrange, event text DEFAULT NULL, by text DEFAULT 'instance')
 	RETURNS TABLE (value text, samples bigint, distance float8, code_signature text)
-	LANGUAGE sql STABLE CALLED ON NULL INPUT PARALLEL SAFE COST 100000 ROWS 20
-BEGIN ATOMIC
-	SELECT g.keys[o.place], o.samples, o.distance, o.code_signature
-	FROM (SELECT array_agg(m.value) AS keys, array_agg(m.profile) AS profiles
-			FROM _profilex.merge_by(selector, during, event, coalesce(by, 'instance')) m
-			WHERE m.profile IS NOT NULL) g,
-		_profilex.judge_outliers(g.profiles, event)
+	LANGUAGE plpgsql STABLE CALLED ON NULL INPUT PARALLEL SAFE COST 100000 ROWS 20
+	SET search_path = pg_catalog, pg_temp SET plan_cache_mode = force_generic_plan
+AS $$
+#variable_conflict use_variable
+DECLARE
+	keys text[];
+	profiles profilex.profile[];
+BEGIN
+	SELECT array_agg(m.value), array_agg(m.profile) INTO keys, profiles
+	FROM _profilex.merge_by(selector, during, event, coalesce("by", 'instance')) m
+	WHERE m.profile IS NOT NULL;
+	PERFORM _profilex.name_untimed_services(selector, during, k.kind)
+	FROM (SELECT DISTINCT _profilex.partly_timed_kinds(p) FROM unnest(profiles) p) k (kind);
+	RETURN QUERY
+		SELECT keys[o.place], o.samples, o.distance, o.code_signature
+		FROM _profilex.judge_outliers(profiles, event)
 			WITH ORDINALITY AS o (samples, distance, code_signature, place)
-	ORDER BY o.distance DESC NULLS LAST, g.keys[o.place] COLLATE "C";
-END;
+		ORDER BY o.distance DESC NULLS LAST, keys[o.place] COLLATE "C";
+END
+$$;
 COMMENT ON FUNCTION profilex.outliers IS
 	'each instance against the typical one of the others, oddest first';

@@ -93,45 +93,12 @@ $$;
 COMMENT ON FUNCTION _profilex.merge_recordings IS
 	'the merge of some recordings, from their rollups where it can';
 
--- A merge knows no services, so the error of a view that wants it as time cannot name them.
-CREATE FUNCTION _profilex.name_untimed_services(
-	merged profilex.profile, selector text, during tstzrange)
-	RETURNS void
-	LANGUAGE plpgsql STABLE CALLED ON NULL INPUT PARALLEL SAFE SET search_path = pg_catalog, pg_temp
-AS $$
-DECLARE
-	mixed_kind text;
-	service text;
-BEGIN
-	IF _profilex.pinned_value(selector, 'service_name') IS NOT NULL THEN
-		RETURN;
-	END IF;
-	FOR mixed_kind IN
-		SELECT s.kind FROM profilex.series(merged) s WHERE s.kind <> 'other'
-		GROUP BY s.kind HAVING count(s.ns_per_weight) BETWEEN 1 AND count(*) - 1
-	LOOP
-		FOR service IN
-			SELECT DISTINCT e.service FROM profilex.select_events(selector, during) e
-			WHERE e.kind = mixed_kind AND NOT e.has_time ORDER BY 1 LIMIT 5
-		LOOP
-			RAISE NOTICE 'service "%" has "%" with no sampling period, which cannot be added as time',
-				service, mixed_kind
-				USING HINT = format('Leave it out with %s, or use the measure ''samples''. '
-					'Text needs its period_ns or sampleRate.',
-					profilex.selector('service_name', service, '!='));
-		END LOOP;
-	END LOOP;
-END
-$$;
-COMMENT ON FUNCTION _profilex.name_untimed_services IS
-	'tells which services keep a merge of several from being measured in time';
-
 CREATE FUNCTION profilex.select_profile(
 	selector text, during tstzrange DEFAULT NULL, event text DEFAULT NULL)
 	RETURNS profilex.profile
 	LANGUAGE sql STABLE CALLED ON NULL INPUT PARALLEL SAFE COST 10000
 	RETURN (SELECT m.profile FROM _profilex.merge_recordings(selector, during, NULL, event) m,
-			_profilex.name_untimed_services(m.profile, selector, during)
+			_profilex.name_untimed_in(m.profile, selector, during)
 		WHERE m.has_match);
 COMMENT ON FUNCTION profilex.select_profile IS
 	'the merge of what a selector matches, among the recordings that start in a range';
@@ -176,7 +143,7 @@ BEGIN
 	PERFORM _profilex.check_labels(labels);
 	merged := (_profilex.merge_recordings(
 		_profilex.selector_of(service, instance), during, nullif(labels, '{}'), NULL)).profile;
-	PERFORM _profilex.name_untimed_services(merged, _profilex.selector_of(service, instance), during);
+	PERFORM _profilex.name_untimed_in(merged, _profilex.selector_of(service, instance), during);
 
 	-- A label of single samples, given here by mistake, would look like a quiet service.
 	FOR key IN SELECT jsonb_object_keys(labels) WHERE merged IS NULL LOOP

@@ -28,6 +28,29 @@ CREATE FUNCTION _profilex.choose_series(
 COMMENT ON FUNCTION _profilex.choose_series IS
 	'the series that an event would choose in a merge of these, and how to measure each';
 
+-- With leave to differ, what cannot be added comes in several units, and not as an error.
+CREATE FUNCTION _profilex.choose_selected_series(
+	selector text, during tstzrange, keys bytea[], weights bigint[], recordings bigint[], event text,
+	measure text, units_may_differ boolean)
+	RETURNS TABLE (series bytea, unit text, per_sample bigint, per_weight bigint,
+		is_by_kind boolean, is_level boolean)
+	LANGUAGE plpgsql STABLE CALLED ON NULL INPUT PARALLEL SAFE ROWS 2
+	SET search_path = pg_catalog, pg_temp
+AS $$
+BEGIN
+	IF units_may_differ IS NOT TRUE AND measure IS DISTINCT FROM 'samples' THEN
+		PERFORM _profilex.name_untimed_services(selector, during, event)
+		FROM _profilex.choose_series(
+			keys, weights, recordings, event, nullif(measure, 'weight'), true) c
+		HAVING count(DISTINCT c.unit) > 1;
+	END IF;
+	RETURN QUERY SELECT * FROM _profilex.choose_series(
+		keys, weights, recordings, event, measure, units_may_differ);
+END
+$$;
+COMMENT ON FUNCTION _profilex.choose_selected_series IS
+	'choose_series, which first names the services that will make it fail';
+
 CREATE FUNCTION _profilex.series_sums(
 	selector text, during tstzrange, bucket interval, origin timestamptz, event text, pattern text,
 	granularity text, group_by text[])
@@ -90,8 +113,8 @@ BEGIN ATOMIC
 			FROM (SELECT series, max(has_weight::int)::bigint AS weight,
 					sum(recordings)::bigint AS recordings
 				FROM sums GROUP BY series) s) every (keys, weights, recordings),
-			_profilex.choose_series(every.keys, every.weights, every.recordings, event, measure,
-				cardinality(group_by) > 0) c),
+			_profilex.choose_selected_series(selector, during, every.keys, every.weights,
+				every.recordings, event, measure, cardinality(group_by) > 0) c),
 	parts AS (
 		SELECT s.bucket_start, s.labels, s.open_keys, c.unit COLLATE "C" AS unit, c.is_level,
 			sum(s.samples * c.per_sample + s.weight * c.per_weight) AS total,

@@ -82,6 +82,16 @@ SELECT * FROM profilex.select_series('{version!=""}', NULL, '1 hour', 'cpu', 'sa
 SELECT * FROM profilex.select_events('{}');
 SELECT profilex.delete_recordings('{service_name="java", version=""}');
 
+-- What fails on a service with no sample rate names it, and what does not fail is silent.
+SELECT count(profilex.ingest('main;b 200', service, 'twin', '{"case": "rate"}', '2020-01-01 10:00', period_ns => period))
+FROM (VALUES ('fast', 1000), ('slow', 2000), ('unrated', NULL)) v (service, period);
+SELECT pg_temp.outcome($$SELECT profilex.select_series('{case="rate"}', NULL, '1 day')$$);
+SELECT pg_temp.outcome($$SELECT profilex.select_series('{case="rate"}', NULL, '1 day', 'SAMPLES', 'nanoseconds')$$);
+SELECT pg_temp.outcome($$SELECT profilex.outliers('{case="rate"}', NULL)$$);
+SELECT weight, unit FROM profilex.select_series('{case="rate", service_name!="slow"}', NULL, '1 day');
+SELECT value, samples FROM profilex.outliers('{case="rate"}', NULL, by => 'service_name');
+SELECT sum(profilex.delete_recordings(profilex.selector('service_name', s))) FROM unnest('{fast,slow,unrated}'::text[]) s;
+
 BEGIN;
 SELECT profilex.ingest('main 9000000000000000000', 'huge', started_at => '2020-01-01', period_ns => 1000) > 0;
 SELECT labels, weight FROM profilex.select_series('{}', NULL, '1 day', 'cpu', 'nanoseconds', group_by => '{service_name}');
