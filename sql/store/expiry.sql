@@ -86,6 +86,46 @@ $$;
 COMMENT ON FUNCTION _profilex.expire_recordings IS
 	'deletes a batch of old recordings; false if there was none';
 
+/*
+ * A recording is at least as old as its upload, whatever its clock said.  One that is dated far ahead
+ * is in no rollup, so it goes with the rollups of the day on which it came.  That leaves no gap to
+ * note: nothing was truly recorded at its time.
+ */
+CREATE FUNCTION _profilex.expire_misdated(service text, received_before timestamptz) RETURNS boolean
+	LANGUAGE plpgsql VOLATILE STRICT PARALLEL UNSAFE
+	SET search_path = pg_catalog, pg_temp SET plan_cache_mode = force_custom_plan SET jit = off
+	SET enable_seqscan = off SET enable_bitmapscan = off
+AS $$
+#variable_conflict use_variable
+DECLARE
+	gone record;
+BEGIN
+	WITH deleted AS (
+		DELETE FROM profilex.profiles p
+		WHERE p.ctid = ANY (ARRAY(
+			SELECT o.ctid FROM profilex.profiles o
+			WHERE o.service = service COLLATE "C" AND NOT o.is_rolled_up AND o.task_id IS NULL
+				AND o.started_at > _profilex.last_believable_time() AND o.received_at < received_before
+			ORDER BY o.started_at LIMIT 2000))
+		RETURNING p.instance, p.labels, p.started_at, p.upload_key)
+	SELECT array_agg(d.instance) AS instances, array_agg(d.labels) AS labels,
+		array_agg(d.started_at) AS starts, array_agg(d.upload_key) AS upload_keys
+	INTO gone FROM deleted d;
+	IF gone.starts IS NULL THEN
+		RETURN false;
+	END IF;
+	DELETE FROM profilex.chunks c
+	WHERE c.service = service COLLATE "C" AND c.started_at > _profilex.last_believable_time()
+		AND c.upload_key = ANY (gone.upload_keys);
+	IF _profilex.sees_catalogue() THEN
+		PERFORM _profilex.recatalogue(service, gone.instances, gone.labels, gone.starts);
+	END IF;
+	RETURN true;
+END
+$$;
+COMMENT ON FUNCTION _profilex.expire_misdated IS
+	'deletes a batch of old uploads that are dated far ahead; false if there was none';
+
 CREATE FUNCTION _profilex.expire_rollups(service text, before timestamptz) RETURNS boolean
 	LANGUAGE plpgsql VOLATILE STRICT PARALLEL UNSAFE
 	SET search_path = pg_catalog, pg_temp SET plan_cache_mode = force_custom_plan SET jit = off
@@ -127,8 +167,10 @@ BEGIN
 	WHERE i.service = service COLLATE "C" AND i.last_seen < kept_from.recordings;
 	IF _profilex.expire_recordings(service, kept_from.recordings, kept_from.rollups) THEN
 		RETURN true;
+	ELSIF _profilex.expire_rollups(service, kept_from.rollups) THEN
+		RETURN true;
 	END IF;
-	RETURN _profilex.expire_rollups(service, kept_from.rollups);
+	RETURN _profilex.expire_misdated(service, kept_from.rollups);
 END
 $$;
 COMMENT ON FUNCTION _profilex.expire_some IS

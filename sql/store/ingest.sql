@@ -5,7 +5,7 @@ CREATE FUNCTION _profilex.with_usable_clock(profile profilex.profile) RETURNS pr
 	LANGUAGE sql STABLE CALLED ON NULL INPUT PARALLEL SAFE
 	RETURN CASE
 		WHEN (profilex.info(profile)).started_at <@
-			tstzrange('2000-01-01 00:00+00', now() + interval '24 hours', '[]') THEN profile
+			tstzrange('2000-01-01 00:00+00', _profilex.last_believable_time(), '[]') THEN profile
 		ELSE profilex.move_to(profile, now())
 	END;
 COMMENT ON FUNCTION _profilex.with_usable_clock IS

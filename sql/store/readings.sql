@@ -40,7 +40,9 @@ BEGIN
 		= (service COLLATE "C", instance COLLATE "C", key, kind COLLATE "C")
 	FOR UPDATE;
 
-	IF next_read_at <= now() + interval '24 hours' AND last.read_at > now() + interval '24 hours' THEN
+	IF next_read_at <= _profilex.last_believable_time()
+		AND last.read_at > _profilex.last_believable_time()
+	THEN
 		-- That date was a mistake, after which every true one would be too old to add anything.
 		RETURN NULL;
 	ELSIF next_read_at <= last.read_at THEN

@@ -22,6 +22,11 @@ CREATE FUNCTION _profilex.last_instant(during tstzrange) RETURNS timestamptz
 COMMENT ON FUNCTION _profilex.last_instant IS
 	'the latest time in a range; NULL is all time';
 
+CREATE FUNCTION _profilex.last_believable_time() RETURNS timestamptz
+	LANGUAGE sql STABLE PARALLEL SAFE
+	RETURN now() + interval '24 hours';
+COMMENT ON FUNCTION _profilex.last_believable_time IS 'the time beyond which only a wrong clock is';
+
 -- A "unit" is 'hour' or 'day', in UTC whatever the session's zone.
 
 CREATE FUNCTION _profilex.bucket_start(unit text, at timestamptz) RETURNS timestamptz

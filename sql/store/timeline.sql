@@ -87,11 +87,12 @@ BEGIN
 	WHERE (service IS NULL OR p.service = service COLLATE "C")
 		AND (profile_id IS NULL OR p.profile_id = profile_id);
 
-	-- Only a wrong clock is more than a day ahead.
-	IF last_start > now() + interval '24 hours' AND first_start <= now() + interval '24 hours' THEN
+	IF last_start > _profilex.last_believable_time()
+		AND first_start <= _profilex.last_believable_time()
+	THEN
 		SELECT max(p.started_at) INTO last_start FROM profilex.profiles p
 		WHERE (service IS NULL OR p.service = service COLLATE "C")
-			AND p.started_at <= now() + interval '24 hours';
+			AND p.started_at <= _profilex.last_believable_time();
 	END IF;
 	SELECT max(upper(e.recordings)), max(upper(e.rollups)) INTO recordings_from, rollups_from
 	FROM _profilex.expiries(service) e;

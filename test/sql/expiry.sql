@@ -139,6 +139,27 @@ SELECT pg_temp.total('clock'), pg_temp.total('clock', '(,2099-01-01)'), pg_temp.
 	(SELECT last_start <= now() AS opens_today FROM profilex.service_span('clock'));
 SELECT pg_temp.outcome($$SELECT pg_temp.total('clock', '[1970-01-01,)')$$);
 
+-- One that is dated far ahead goes with the rollups of the day on which it came, and leaves no gap.
+SELECT profilex.set_retention('ahead', '1 day', '30 days');
+SELECT count(pg_temp.upload('ahead', at, weight, jsonb_build_object('n', weight::text)))
+FROM (VALUES (timestamptz '2100-01-01', 1), ('2100-01-01', 2), (now() + '1 hour', 4)) v (at, weight);
+CALL profilex.maintain();
+UPDATE profilex.profiles SET received_at = now() - CASE labels ->> 'n' WHEN '2' THEN interval '2 days' ELSE '32 days' END
+WHERE service = 'ahead';
+CALL profilex.maintain();
+SELECT pg_temp.total('ahead'), ARRAY(SELECT value FROM profilex.select_labels('{service_name="ahead"}', NULL, 'n'));
+SELECT profilex.delete_recordings('{service_name="ahead"}');
+
+-- What is filled in among expired hours, once the retention is longer, can be chosen.
+SELECT count(pg_temp.upload('filled', at, 1, '{"pod": "gone"}')), profilex.set_retention('filled', '1 day', NULL)
+FROM unnest(ARRAY['2020-01-01', '2020-01-03']::timestamptz[]) at;
+CALL profilex.maintain();
+SELECT profilex.set_retention('filled', '100 years', NULL), pg_temp.upload('filled', now(), 1, '{"pod": "new"}') > 0,
+	pg_temp.upload('filled', '2020-01-02', 1, '{"pod": "late"}') > 0;
+CALL profilex.maintain();
+SELECT value FROM profilex.select_labels('{service_name="filled"}', NULL, 'pod');
+SELECT profilex.delete_recordings('{service_name="filled"}');
+
 -- What is past its retention is a backlog too.  A real loss is never passed over.
 SELECT pg_temp.upload('clock', now() - interval '3 days', 8) > 0;
 CALL profilex.maintain();
