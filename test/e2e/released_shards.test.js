@@ -44,11 +44,15 @@ for (const release of Release.all().filter(({ version }) => version !== currentV
   test(`a sharded store of ${release.version} upgrades in place`, options, () =>
     withCluster(release, async (coordinator, shards) => {
       psql(coordinator, "ALTER EXTENSION profilex UPDATE");
-      assert.throws(() => psql(coordinator, "SELECT profilex.list_services()"),
-        /coordinator is from another release.*create_store/s);
-      assert.throws(() => psql(coordinator, "SELECT profilex.create_store()"),
-        /shard 0 .* (lacks this release|has profilex)/);
-      for (const shard of shards) psql(shard, "ALTER EXTENSION profilex UPDATE");
+      for (const [place, shard] of shards.entries()) {
+        assert.throws(() => psql(coordinator, "SELECT profilex.create_store()"),
+          new RegExp(`shard ${place} .* (lacks this release|has profilex)`));
+        psql(shard, "ALTER EXTENSION profilex UPDATE");
+        for (const call of ["list_services()", "service_profile(NULL)", "ingest('main 1', 'shop')"]) {
+          assert.throws(() => psql(coordinator, `SELECT profilex.${call}`),
+            /coordinator is from another release.*create_store/s);
+        }
+      }
       psql(coordinator, "SELECT profilex.create_store()");
       await checkAnswers(release, coordinator);
     }));
