@@ -30,7 +30,7 @@ extern void px_map_reserve(px_map *map, size_t count);
 PX_INLINE size_t
 px_next_slot_count(size_t slot_count)
 {
-	return slot_count < 1024 ? 8 * slot_count : 2 * slot_count;
+	return slot_count * (slot_count < 1024 ? 8 : slot_count < 16384 ? 4 : 2);
 }
 
 /* The slot that has the key, or else the free one where it belongs. */

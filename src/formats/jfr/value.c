@@ -18,6 +18,18 @@ px_jfr_read_number(px_cursor *cursor, jfr_shape shape)
 	return px_read_big_endian(cursor, shape == JFR_BYTE ? 1 : shape == JFR_FLOAT ? 4 : 8);
 }
 
+/* The first "count" of a struct. */
+PX_INLINE void
+skip_fields(const jfr_chunk *chunk, px_cursor *cursor, const jfr_type *type, uint32_t count,
+			int depth)
+{
+	for (uint32_t i = 0; i < count; i++)
+		if (i < type->leading_varints)
+			jfr_read_varint(cursor);
+		else
+			skip_field(chunk, cursor, &type->fields[i], depth);
+}
+
 static void
 skip_value(const jfr_chunk *chunk, px_cursor *cursor, const jfr_type *type, int depth)
 {
@@ -26,11 +38,7 @@ skip_value(const jfr_chunk *chunk, px_cursor *cursor, const jfr_type *type, int 
 	else if (type->shape == JFR_STRING)
 		px_jfr_skip_string(cursor);
 	else
-		for (uint32_t i = 0; i < type->field_count; i++)
-			if (i < type->leading_varints)
-				jfr_read_varint(cursor);
-			else
-				skip_field(chunk, cursor, &type->fields[i], depth + 1);
+		skip_fields(chunk, cursor, type, type->field_count, depth + 1);
 }
 
 /* Every field takes a byte or more, so no count and no nesting can make this loop in place. */
@@ -166,8 +174,7 @@ find_member(const jfr_chunk *chunk, jfr_value value, const jfr_field *field)
 {
 	px_cursor cursor = jfr_cursor_at(chunk, value.offset);
 
-	for (const jfr_field *before = value.type->fields; before < field; before++)
-		skip_field(chunk, &cursor, before, 0);
+	skip_fields(chunk, &cursor, value.type, field - value.type->fields, 0);
 	px_jfr_spend(chunk, jfr_offset_of(chunk, &cursor) - value.offset);
 	return cursor;
 }
