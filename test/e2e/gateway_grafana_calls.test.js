@@ -535,11 +535,16 @@ test("what is left of the recordings is still cut exactly, also for profilecli's
       assert.equal((await call("SelectMergeStacktraces", range)).flamegraph.total, total);
     }
 
-    // An hour that is not over has no point, whatever the step.
+    // An hour that has not begun has no point, whatever the step.
     await upload(gateway, "shop", "main 1", hour + 4 * HOUR);
     for (const step of [1800, 3600]) {
       const range = { ...SHOP, start: hour - 30 * HOUR - 500, end: hour + 5 * HOUR - 500, step };
       const points = pointsOf(await call("SelectSeries", range));
       assert.deepEqual(points.map(([, value]) => (value * 3600) / step), [100, 23]);
     }
+
+    // Three hours that are not over count by the part that has passed.
+    const range = { ...SHOP, start: hour - 30 * HOUR + 500, end: hour + 5 * HOUR, step: 9000 };
+    const [, [, newest]] = pointsOf(await call("SelectSeries", range));
+    assert.ok(Math.abs(newest - (23 * 9e6) / (Date.now() - hour)) < 0.2, `${newest}`);
   }));

@@ -8,6 +8,7 @@
 
 #define MAX_STEP_SECONDS 1e10
 #define MAX_GROUP_KEYS 256
+#define MIN_KNOWN_MS (PX_HOUR_MS / 6)
 
 typedef struct lines_query
 {
@@ -209,7 +210,8 @@ read_step_ms(px_job *job, const Querier__SeriesRequest *request)
 
 /*
  * Grafana divides a flow by the step that it asked for, so whole hours are scaled to that.  The
- * last of them would show as a dip if it were not over by "read_until_ms".
+ * last of them may be known only up to "read_until_ms".  If it has just begun, the uploads that are
+ * still under way would show as a dip.
  */
 static void
 add_points(px_job *job, Querier__Series *series, const Querier__SeriesRequest *request,
@@ -219,15 +221,18 @@ add_points(px_job *job, Querier__Series *series, const Querier__SeriesRequest *r
 		 bucket++)
 	{
 		int64_t last_ms = bucket->start_ms + lines->bucket_ms - 1;
+		int64_t known_ms =
+			(last_ms < read_until_ms ? last_ms + 1 : read_until_ms) - bucket->start_ms;
+		bool is_scaled = lines->is_in_hours && !bucket->is_mean && !request->aggregation;
 		Querier__Point *point;
 
-		if (lines->is_in_hours && last_ms >= read_until_ms)
+		if (is_scaled && known_ms < MIN_KNOWN_MS)
 			continue;
 		point = px_new_message(job, &querier__point__descriptor);
 		point->timestamp = last_ms < request->end ? last_ms : request->end;
 		point->value = px_bucket_value(bucket, request->aggregation);
-		if (lines->is_in_hours && !bucket->is_mean && !request->aggregation)
-			point->value *= request->step * 1000 / (double) lines->bucket_ms;
+		if (is_scaled)
+			point->value *= request->step * 1000 / (double) known_ms;
 		PX_APPEND(job, series, points, point);
 	}
 }
