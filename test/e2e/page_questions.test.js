@@ -95,9 +95,9 @@ jobTest(
       "1 1.00 min 0.0167 0.500 cores",
       "2 36.0 s 0.0100 0.600 cores",
     ]);
-    await page.getByLabel("Compare 1").check();
     await page.getByLabel("Compare 2").check();
-    await press(page, "Compare 1 with 2");
+    await page.getByLabel("Compare 1").check();
+    await press(page, "Compare 1 → 2");
     assert.equal(await headline(page), "CPU · base 0.500 cores → target 0.600 cores");
     assert.equal((await tableRows(page))[0], `read${" +0.267 0.333→0.600 66.7%→100.0%".repeat(2)}`);
     const [, functions] = await runShownSql(page, store);
@@ -371,7 +371,31 @@ pageTest("where only rollups are left, ranges are whole hours", OPEN, async (pag
   await page.goto("/?service=shop&period=2020-04-01T10:00:00Z/2020-04-01T11:00:00Z");
   assert.equal(await headline(page), "This view could not be loaded");
   assert.match(await textOf(page, "main"), /range has expired/);
+
+  await ingest(store, "shop", "main 5", null, { instance: "d" });
+  const until = new Date(Date.now() + 60_000).toISOString();
+  await page.goto(`/?service=shop&view=groups&by=instance&period=2020-05-01T00:00:00Z/${until}`);
+  await press(page, "Leave out what has expired");
+  assert.deepEqual(await listed(page), ["d 5 samples"]);
 });
+
+pageTest("a graph names all its events, and the older release is the base", OPEN,
+  async (page, _, store) => {
+    for (const [version, minute] of Object.entries({ "5.10": 10, 5.9: 10, abc: 40, "0ff": 50 })) {
+      const event = version === "abc" ? "EXECUTION_SAMPLE" : "cpu";
+      await ingest(store, "shop", `main;v${version} 1`, minute, { labels: { version }, event });
+    }
+    await page.goto(SHOP);
+    await headline(page);
+    assert.match(await textOf(page, "hgroup p"), /^EXECUTION_SAMPLE \+ cpu/);
+
+    await press(page, "Groups");
+    for (const [base, target] of [["5.9", "5.10"], ["abc", "0ff"]]) {
+      for (const version of [target, base]) await page.getByLabel(`Compare ${version}`).check();
+      assert.equal(await textOf(page, ".picker"), `Compare ${base} → ${target}`);
+    }
+  },
+);
 
 pageTest(
   "search finds what a large tree's cut hides, and an export has it all",

@@ -82,9 +82,9 @@ jobTest(
     ]);
     await press(page, "Show what is stored");
     assert.equal(await headline(page), "4 recordings");
-    await page.getByLabel("Compare a.txt").check();
     await page.getByLabel("Compare b.txt").check();
-    await press(page, "Compare a.txt with b.txt");
+    await page.getByLabel("Compare a.txt").check();
+    await press(page, "Compare a.txt → b.txt");
     assert.equal(await headline(page), "CPU · base 10 samples → target 40 samples");
     assert.match((await linesOf(page, "aside tbody tr"))[0], /^y \+75.0 pp 0→30 0.0%→75.0%/);
 

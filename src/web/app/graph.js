@@ -120,7 +120,7 @@ function headings({ event, state, target }, data, { profile }, per) {
   const [{ unit, readings }] = data.sides;
   const [{ seconds }] = data.wholes;
   const heading = [titleOf(event)];
-  const notes = [data.events.filter((name) => name !== event).join(" + ")];
+  const notes = [data.events.join(" + ")].filter((names) => names !== event);
 
   if (!profile.isEmpty)
     heading.push(profile.isDiff ? `base ${totals[0]}${ARROW}target ${totals[1]}` : totals[0]);

@@ -72,6 +72,13 @@ async function loadGroups(scene, by) {
   return { groups, step };
 }
 
+/** Of two that ran side by side, 5.9 is older than 5.10. @param {Group} a @param {Group} b */
+function byAge(a, b) {
+  const lead = Math.min(...a.series.buckets.keys()) - Math.min(...b.series.buckets.keys());
+  const isClear = Math.abs(lead) > Math.max(a.series.step, b.series.step);
+  return isClear ? lead : a.name.localeCompare(b.name, "en", { numeric: true });
+}
+
 /** @param {Group} group @param {number} greatest Of those with its unit. */
 function figuresOf({ series, sums, amount }, greatest) {
   const bar = element("i", { class: "px-bar" });
@@ -168,7 +175,7 @@ export async function groupsView(scene) {
   const { groups, step } = await loadGroups(scene, by);
   const narrowed = (/** @type {Group} */ { name }) => adding(target.conditions, equals(by, name));
   /** @type {Picker<Group>} */
-  const picker = new Picker((base, other) =>
+  const picker = new Picker(byAge, (base, other) =>
     go({
       ...NO_COMPARISON,
       view: "graph",

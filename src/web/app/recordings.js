@@ -95,6 +95,10 @@ export function sourceOf({ instance, labels }) {
   return [instance, ...Object.entries(labels).map((pair) => pair.join("="))].filter(Boolean);
 }
 
+/** @param {Recording} a @param {Recording} b */
+const byAge = (a, b) =>
+  Date.parse(a.started_at) - Date.parse(b.started_at) || Number(a.id) - Number(b.id);
+
 /** @param {Scene} scene @returns {Promise<Content>} */
 export async function recordingsView({ loader, target, state }) {
   const during = target.recording ? null : target.during;
@@ -105,7 +109,7 @@ export async function recordingsView({ loader, target, state }) {
     max_rows: MAX_LISTED,
   });
   /** @type {Picker<Recording>} */
-  const picker = new Picker((base, other) => {
+  const picker = new Picker(byAge, (base, other) => {
     const service = base.service === other.service ? [] : [equals("service_name", base.service)];
     go({ ...opening(other), base_select: selectorOf([...service, equals("profile_id", base.id)]) });
   });

@@ -115,6 +115,9 @@ async function showScene(loader, services) {
     throw error;
   });
   const sides = viewOf(readState()) === "graph" ? all : all.slice(-1);
+  const failWithSide = (/** @type {Error} */ error) => {
+    throw Object.assign(error, { side: sides[sides.length - 1] });
+  };
 
   offerServices(services);
   showState();
@@ -125,12 +128,12 @@ async function showScene(loader, services) {
       timelineOf(side).show(side, new Series([], "", side.period, side.step), sides.length > 1);
     }
     showPanels(sides.map((side) => timelineOf(side).element));
-    throw Object.assign(error, { side: sides[sides.length - 1] });
+    return failWithSide(error);
   });
 
   shown.scene = scene;
   offerEvents(scene);
-  const [content] = await Promise.all([contentOf(scene), showPanelsOf(scene)]);
+  const [content] = await Promise.all([contentOf(scene).catch(failWithSide), showPanelsOf(scene)]);
   loader.signal.throwIfAborted();
   showNotes([...notesOn(scene, loader), ...(content.notes ?? [])]);
   show(content);
