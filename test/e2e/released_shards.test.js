@@ -48,7 +48,7 @@ for (const release of Release.all().filter(({ version }) => version !== currentV
         assert.throws(() => psql(coordinator, "SELECT profilex.create_store()"),
           new RegExp(`shard ${place} .* (lacks this release|has profilex)`));
         psql(shard, "ALTER EXTENSION profilex UPDATE");
-        for (const call of ["list_services()", "service_profile(NULL)", "ingest('main 1', 'shop')"]) {
+        for (const call of ["list_services()", "service_profile(NULL)", "ingest('a 1', 'shop')"]) {
           assert.throws(() => psql(coordinator, `SELECT profilex.${call}`),
             /coordinator is from another release.*create_store/s);
         }
