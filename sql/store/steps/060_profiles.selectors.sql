@@ -9,10 +9,10 @@ CREATE INDEX profiles_uncatalogued ON profilex.profiles (service, started_at)
 	WHERE NOT is_catalogued;
 
 CREATE TRIGGER profilex_mark_uncatalogued
-	BEFORE INSERT OR UPDATE OF service, instance, started_at, labels ON profilex.profiles
+	BEFORE INSERT OR UPDATE OF service, instance, started_at, labels, profile ON profilex.profiles
 	FOR EACH ROW WHEN (NEW.is_catalogued) EXECUTE FUNCTION _profilex.mark_uncatalogued();
 CREATE TRIGGER profilex_uncatalogue
-	AFTER UPDATE OF service, instance, started_at, labels ON profilex.profiles
+	AFTER UPDATE OF service, instance, started_at, labels, profile ON profilex.profiles
 	FOR EACH ROW WHEN (OLD.is_catalogued) EXECUTE FUNCTION _profilex.uncatalogue_recordings();
 CREATE TRIGGER profilex_uncatalogue_deleted AFTER DELETE ON profilex.profiles
 	REFERENCING OLD TABLE AS deleted EXECUTE FUNCTION _profilex.uncatalogue_recordings();
