@@ -36,6 +36,32 @@ $$;
 COMMENT ON FUNCTION _profilex.check_deletable IS
 	'fails unless the caller may delete what a selector matches, and that is whole recordings';
 
+-- A question on one recording that is there needs no rollup, so its plan does not refuse it.
+CREATE FUNCTION _profilex.check_retractable(service text, profile_id bigint, during tstzrange)
+	RETURNS void
+	LANGUAGE plpgsql STABLE STRICT PARALLEL SAFE
+	SET search_path = pg_catalog, pg_temp SET plan_cache_mode = force_custom_plan
+AS $$
+#variable_conflict use_variable
+DECLARE
+	hour constant tid := (
+		SELECT _profilex.find_rollup(
+			service, 'hour', p.started_at, _profilex.key_of_rollup(p.rollup_key, p.labels))
+		FROM profilex.profiles p
+		WHERE p.service = service COLLATE "C" AND p.profile_id = profile_id
+			AND p.is_rolled_up AND p.started_at <@ during);
+BEGIN
+	IF EXISTS (SELECT FROM profilex.rollups r WHERE r.ctid = hour AND r.has_expired) THEN
+		RAISE EXCEPTION 'recording % can no longer be deleted by itself', profile_id
+			USING ERRCODE = 'no_data_found',
+				DETAIL = 'It is in a rollup, and other recordings of that hour have expired.',
+				HINT = 'Delete its whole UTC hour, of all instances together.';
+	END IF;
+END
+$$;
+COMMENT ON FUNCTION _profilex.check_retractable IS
+	'fails if a recording would stay in its rollup when it is deleted';
+
 /*
  * Triggers mend the rollups whose recordings are all there.  One of which some have expired can only
  * go whole, which is just when it could answer the same question: so the plan of that decides.
@@ -61,6 +87,7 @@ BEGIN
 	during := coalesce(during, '(,)');
 	PERFORM _profilex.require_store(), _profilex.check_deletable(selector, service, during),
 		_profilex.lock_store_contents();
+	PERFORM _profilex.check_retractable(service, _profilex.pinned_id(selector), during);
 	plan := _profilex.plan_parts(selector,
 		during * tstzrange((SELECT upper(e.rollups) FROM _profilex.expiries(service) e), NULL),
 		NULL, NULL, 'hour');

@@ -158,6 +158,18 @@ SELECT profilex.set_retention('filled', '100 years', NULL), pg_temp.upload('fill
 	pg_temp.upload('filled', '2020-01-02', 1, '{"pod": "late"}') > 0;
 CALL profilex.maintain();
 SELECT value FROM profilex.select_labels('{service_name="filled"}', NULL, 'pod');
+
+-- The menus follow a value that is replaced.
+UPDATE profilex.profiles SET profile = profilex.parse('main 1', event => 'alloc_space', unit => 'bytes')
+WHERE labels ->> 'pod' = 'late';
+CALL profilex.maintain();
+SELECT kind FROM profilex.select_events('{service_name="filled", pod="late"}', '[2020-01-02,2020-01-03)');
+
+-- A recording that would stay in its rollup is not said to be deleted.
+SELECT pg_temp.upload('filled', '2020-01-01 00:30', 1, '{"pod": "stuck"}') AS stuck_id \gset
+CALL profilex.maintain();
+SELECT regexp_replace(pg_temp.outcome(format('SELECT profilex.delete_recordings(%L)',
+	format('{service_name="filled", profile_id="%s"}', :stuck_id))), ' \d+ ', ' N ');
 SELECT profilex.delete_recordings('{service_name="filled"}');
 
 -- What is past its retention is a backlog too.  A real loss is never passed over.
