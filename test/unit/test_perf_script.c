@@ -100,6 +100,47 @@ reads_frames_without_headings(void **state)
 }
 
 static void
+ignores_the_fields_after_frames(void **state)
+{
+	static const char *const texts[] = {
+		"a 1 1.0: cycles:      562472d3ec5f f(int)+0x8f (/x (1)/a) ilen: 3 insn: 48 01 c2\n",
+		"a 1 1.0: cycles:      562472d3ec5f f(int) ABI:2    AX:0xeb95 \n",
+		"a 1 1.0: cycles:      562472d3ec5f f(int)+0x8f (/a)               0 4K\n",
+		"a 1 1.0: cycles:  ffffffff81000000 f(int) ([kernel.kallsyms]) 0x1/0x2/P/-/-/0\n",
+		"a 1 1.0: cycles:      562472d3ec5f f(int) (/a)\n|13       sum += i;\n",
+		"a 1 1.0: cycles:\n\t1 f(int) (/a)\n ABI:2    AX:0xeb95 \n",
+		"a\n\t1 f(int) (/a)\n insn: 48 01 c2\n",
+	};
+
+	for (size_t i = 0; i < px_lengthof(texts); i++)
+		assert_string_equal(
+			test_show_stacks(
+				test_parse(*state, (px_bytes){(const uint8_t *) texts[i], strlen(texts[i])}), NULL),
+			"f(int) 1\n");
+}
+
+static void
+keeps_the_time_of_day_out_of_commands(void **state)
+{
+	assert_string_equal(
+		test_show_samples(
+			parsed(
+				"pool 7  8652 [001] 2024-03-01 13:18:24.541781 5.263028: 9 cycles:\n\t1 f (/a)\n"),
+			NULL),
+		"0 8652/pool 7 cpu=1 f 1 9\n");
+}
+
+static void
+detects_one_frame_without_a_library(void **state)
+{
+	assert_string_equal(
+		test_show_stacks(parsed("   pool 1 [io] 7      562472d3ec5f step 2\n"), NULL),
+		"step 2 1\n");
+	assert_string_equal(test_show_stacks(parsed("[000] 5.285970:      562472d3ec5f add\n"), NULL),
+						"add 1\n");
+}
+
+static void
 names_the_line_that_it_cannot_read(void **state)
 {
 	assert_refuses("a 1 1.0: cycles:\n\t1 f (a)\nWarning:\n", "Line 3, \"Warning:\", is neither");
@@ -107,6 +148,8 @@ names_the_line_that_it_cannot_read(void **state)
 				   "Line 2, \"main (a)\", does not start with an address");
 	assert_refuses("a 1 1.0: cycles:\n\t1 f (a)\n\t2 main (/bi", "cut short");
 	assert_refuses("\t1 f (a)\n\na 1 1.0: cycles:\n", "the frames above it");
+	assert_refuses("# event : name = cycles, \n# event : name = faults, \na 1 1.0: 5\n\t1 f (a)\n",
+				   "has 2 events, and the sample on line 3");
 	((test_host *) *state)->host.limits.max_stack_depth = 1;
 	assert_fails((test_host *) *state, parsed("a 1 1.0: cycles:\n\t1 f (a)\n\t1 f (a)"), PX_LIMIT,
 				 "stack depth");
@@ -123,6 +166,9 @@ main(void)
 		host_test(adds_user_code_to_the_kernel),
 		host_test(takes_no_command_for_a_time_or_a_comment),
 		host_test(reads_frames_without_headings),
+		host_test(ignores_the_fields_after_frames),
+		host_test(keeps_the_time_of_day_out_of_commands),
+		host_test(detects_one_frame_without_a_library),
 		host_test(names_the_line_that_it_cannot_read),
 	};
 

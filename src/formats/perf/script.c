@@ -138,6 +138,11 @@ open_sample(reader *from, const perf_heading *heading)
 {
 	px_summary *summary = &from->builder->summary;
 
+	if (heading->event.size == 0 && from->events.described_count > 1)
+		px_fail(
+			from->arena->host, PX_MALFORMED, MALFORMED, HINT,
+			"The header has %u events, and the sample on line %zu does not say which is its own.",
+			from->events.described_count, from->lines.number);
 	if (!from->has_sample)
 	{
 		from->first = *heading;
@@ -239,6 +244,8 @@ read_unindented_line(reader *from, px_text line)
 	px_spend(from->arena->host, line.size, PX_PRICE_PARSED_BYTE);
 	if (read_record(from, line) || read_record(from, heading.rest))
 		return;
+	if (px_perf_is_trailer(line) && from->is_open && heading.time_us == PX_NO_TIME)
+		return;
 	if (is_spaced_frame(from, line, &heading))
 		read_frame_line(from, line);
 	else if (!read_source_line(from, line, &heading))
@@ -291,6 +298,23 @@ is_frame_line(px_text line)
 			(line.data[0] == '\t' && frame.address.data + frame.address.size == line.data + 17));
 }
 
+/* Without call chains.  A name alone could be a table's, so perf's time or columns must show too.
+ */
+static bool
+ends_in_frame(px_text line, const perf_heading *heading)
+{
+	px_text command = heading->command;
+	perf_frame frame;
+
+	if (!px_perf_read_only_frame(heading->rest, &frame))
+		return false;
+	return frame.library.size > 0 ||
+		   (frame.symbol.size > 0 &&
+			(heading->time_us != PX_NO_TIME ||
+			 (line.data[0] == ' ' &&
+			  command.data + command.size - line.data == PERF_MAX_COMMAND_SIZE + 1)));
+}
+
 /* A first line with too few fields to be sure of must be followed by a frame. */
 static bool
 detect_script(px_bytes bytes)
@@ -302,13 +326,11 @@ detect_script(px_bytes bytes)
 	while (seen < 2 && next_line(&lines, NULL, &line))
 	{
 		perf_heading heading;
-		perf_frame frame;
 
 		if (line.size == 0)
 			continue;
 		heading = px_perf_read_heading(line, false);
-		if (is_frame_line(line) ||
-			(px_perf_read_only_frame(heading.rest, &frame) && frame.library.size > 0) ||
+		if (is_frame_line(line) || ends_in_frame(line, &heading) ||
 			(heading.has_id && heading.time_us != PX_NO_TIME &&
 			 (heading.event.size > 0 ||
 			  px_text_starts_with(heading.rest, PX_TEXT(" PERF_RECORD_")))))

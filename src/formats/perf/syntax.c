@@ -143,10 +143,24 @@ without_mode(px_text fields)
 	return is_cpu(previous) || is_id(previous) ? before : fields;
 }
 
+/* -F +tod prints a local time without its zone, as in "2024-03-01 10:00:00.000001". */
+static px_text
+without_time_of_day(px_text fields)
+{
+	px_text before = fields;
+	px_text time = take_last_word(&before).text;
+	px_text date;
+
+	if (time.size <= strlen("00:00:00.") || time.data[2] != ':' || time.data[5] != ':')
+		return fields;
+	date = take_last_word(&before).text;
+	return date.size == strlen("0000-00-00") && date.data[4] == '-' ? before : fields;
+}
+
 static void
 read_thread(px_text fields, bool lacks_ids, perf_heading *heading)
 {
-	px_text before = fields = without_mode(px_trim_end(fields));
+	px_text before = fields = without_mode(without_time_of_day(px_trim_end(fields)));
 	word last = take_last_word(&before);
 
 	if (is_cpu(last.text))
@@ -284,7 +298,9 @@ px_perf_read_heading(px_text line, bool lacks_ids)
 	if (last.width >= PERIOD_WIDTH && last.width != ADDRESS_WIDTH &&
 		read_integer(last.text, &heading.period))
 		fields = rest;
-	read_thread(fields, lacks_ids, &heading);
+
+	/* With neither a time nor an event, only its padding shows that a number is an id. */
+	read_thread(fields, lacks_ids || heading.event.size == 0, &heading);
 	return heading;
 }
 
@@ -337,6 +353,52 @@ px_perf_read_frame(px_text line, perf_frame *frame)
 	return true;
 }
 
+/* Registers, and the instruction. */
+static bool
+starts_with_machine_state(px_text text)
+{
+	return px_text_starts_with(text, PX_TEXT(" ABI:")) ||
+		   px_text_starts_with(text, PX_TEXT(" ilen: ")) ||
+		   px_text_starts_with(text, PX_TEXT(" insn: "));
+}
+
+bool
+px_perf_is_trailer(px_text line)
+{
+	int64_t number;
+
+	if (px_take_prefix(&line, "|"))
+		return read_integer(px_text_before(line, ' '), &number);
+	return starts_with_machine_state(line);
+}
+
+/* Other fields, such as branches and the sizes of pages, are known only by following the library.
+ */
+static px_text
+without_later_fields(px_text frame)
+{
+	bool is_in_library = false;
+	size_t depth = 0;
+
+	if (px_text_ends_with(frame, PX_TEXT(")")))
+		return frame;
+	for (size_t at = 0; at < frame.size; at++)
+	{
+		px_text rest = px_text_from(frame, at);
+
+		if (starts_with_machine_state(rest))
+			return (px_text){frame.data, at};
+		if (depth == 0)
+			is_in_library |= px_text_starts_with(rest, PX_TEXT(" (/")) ||
+							 px_text_starts_with(rest, PX_TEXT(" (["));
+		if (frame.data[at] == '(')
+			depth++;
+		else if (frame.data[at] == ')' && depth > 0 && --depth == 0 && is_in_library)
+			return (px_text){frame.data, at + 1};
+	}
+	return frame;
+}
+
 /* Before it may stand what a tracepoint says, or the address of the data. */
 bool
 px_perf_read_only_frame(px_text rest, perf_frame *frame)
@@ -352,7 +414,7 @@ px_perf_read_only_frame(px_text rest, perf_frame *frame)
 										px_text_ends_with(rest, PX_TEXT(")"))))
 			found = before;
 	}
-	return px_perf_read_frame(found, frame);
+	return px_perf_read_frame(without_later_fields(found), frame);
 }
 
 void

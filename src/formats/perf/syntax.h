@@ -4,6 +4,8 @@
  *	COMM PID/TID [CPU] TIME: PERIOD EVENT: WHAT A TRACEPOINT SAYS
  *		ADDRESS SYMBOL+0xOFFSET (LIBRARY)		one for each frame, innermost first
  *	  FILE:LINE									after each frame, with -F +srcline
+ *	 ABI:2 AX:0x1 insn: 48 01 c2				registers and the instruction, if asked for
+ *	|LINE SOURCE								with -F +srccode
  *
  * Without call chains, the one frame ends the first line.
  */
@@ -46,6 +48,9 @@ extern bool px_perf_read_frame(px_text line, perf_frame *frame);
 
 /* Finds the frame in the rest of a heading. */
 extern bool px_perf_read_only_frame(px_text rest, perf_frame *frame);
+
+/* Whether the line is one of those that follow a sample's frames, and add nothing to them. */
+extern bool px_perf_is_trailer(px_text line);
 
 /* Gives the line 0 and no file if perf found none. */
 extern void px_perf_read_source(px_text line, px_text *file, uint32_t *number, bool *is_inlined);
