@@ -96,6 +96,24 @@ tells_running_from_waiting_in_dotnet(void **state)
 }
 
 static void
+keeps_ids_of_processes_out_of_stacks(void **state)
+{
+	px_profile *python = parsed(
+		*state,
+		"{'exporter': 'py-spy@0.4.2', 'shared': {'frames': [{'name': 'process 6:python a.py'},"
+		"{'name': 'process 7:python a.py'}, {'name': '<module>'}, {'name': 'process'}]},"
+		"'profiles': [{'name': 'Process 7 Thread 8', 'unit': 'nanoseconds',"
+		"'samples': [[0, 1, 2, 3], [0]], 'weights': [2, 3]}]}");
+	px_profile *ruby = parsed(
+		*state,
+		"{'exporter': 'rbspy@0.45.0', 'shared': {'frames': [{'name': 'f'}]}, 'profiles': [{'name':"
+		"'rbspy profile - pid 7', 'unit': 'nanoseconds', 'samples': [[0]], 'weights': [2]}]}");
+
+	assert_string_equal(test_show_stacks(python, NULL), "<module>;process 2\n[no stack] 3\n");
+	assert_contains(test_show_samples(ruby, NULL), " pid=7 f 1 2\n");
+}
+
+static void
 keeps_each_unit(void **state)
 {
 	static const char *const cases[][4] = {
@@ -164,6 +182,7 @@ main(void)
 		host_test(refuses_broken_trees),
 		host_test(reads_events_as_wall_time),
 		host_test(tells_running_from_waiting_in_dotnet),
+		host_test(keeps_ids_of_processes_out_of_stacks),
 		host_test(keeps_each_unit),
 		host_test(repairs_escapes_that_are_no_text),
 		host_test(limits_nesting_and_can_be_cancelled),

@@ -57,14 +57,16 @@ parent_of(const px_outline *outline, uint32_t node)
 	return ((const reader *) outline)->file.calls.nodes[node].parent;
 }
 
-/* These have ids and the command line, and would keep runs from merging. */
+/* Outermost frames that have ids and the command line, and would keep runs from merging. */
 static bool
-is_dotnet_heading(px_text name)
+is_heading(const reader *from, px_text name)
 {
-	return px_text_starts_with(name, PX_TEXT("Process64 ")) ||
-		   px_text_starts_with(name, PX_TEXT("Process32 ")) ||
-		   px_text_starts_with(name, PX_TEXT("Thread (")) || px_text_is(name, "Threads") ||
-		   px_text_is(name, "(Non-Activities)");
+	if (from->is_py_spy)
+		return px_text_starts_with(name, PX_TEXT("process "));
+	return from->is_dotnet && (px_text_starts_with(name, PX_TEXT("Process64 ")) ||
+							   px_text_starts_with(name, PX_TEXT("Process32 ")) ||
+							   px_text_starts_with(name, PX_TEXT("Thread (")) ||
+							   px_text_is(name, "Threads") || px_text_is(name, "(Non-Activities)"));
 }
 
 /* .NET's names are as in "System.Linq!System.Linq.Enumerable.Sum()". */
@@ -105,7 +107,7 @@ place_node(px_outline *outline, uint32_t node, uint32_t caller)
 	place = from->file.calls.nodes[node].frame;
 	written = &from->file.frames[place];
 	if (written->name == from->running ||
-		(from->is_dotnet && caller == PX_ROOT && is_dotnet_heading(text_of(from, written->name))))
+		(caller == PX_ROOT && is_heading(from, text_of(from, written->name))))
 		return caller;
 	if (from->frames[place] == PX_NONE)
 		from->frames[place] = add_frame(from, written);

@@ -1,4 +1,6 @@
-/* py-spy writes 'Process 6 Thread 7 "main"' or 'Thread 0x7F3A "main"'; dotnet-trace "Thread (7)".
+/*
+ * py-spy writes 'Process 6 Thread 7 "main"' or 'Thread 0x7F3A "main"'; dotnet-trace "Thread (7)";
+ * and rbspy, which does not tell threads apart, "rbspy profile - pid 6".
  */
 #include "formats/speedscope/threads.h"
 
@@ -52,6 +54,9 @@ px_speedscope_thread(px_builder *builder, px_text profile_name)
 	int64_t id = read_id(without_ends(take_titled(&rest, PX_TEXT("Thread ")), '(', ')'));
 	px_text name = without_ends(rest, '"', '"');
 
+	if (px_take_prefix(&rest, "rbspy profile - pid "))
+		return px_builder_context(
+			builder, &(px_context){PX_NO_THREAD, PX_EMPTY_TEXT, &(px_pair){pid.key, rest}, 1});
 	if (id == PX_NO_THREAD)
 		return px_builder_context(builder, &(px_context){PX_NO_THREAD, profile_name});
 	if (name.size == 0)
