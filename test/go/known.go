@@ -21,6 +21,7 @@ var (
 	kept    [][]byte
 	garbage []byte
 	never   = make(chan int)
+	open    = pprof.NewProfile("open")
 )
 
 //go:noinline
@@ -71,7 +72,7 @@ func pull(number int) {
 	// A heap profile is as of the collection before the last.
 	runtime.GC()
 	runtime.GC()
-	for _, name := range []string{"heap", "allocs", "mutex", "block", "goroutine"} {
+	for _, name := range []string{"heap", "allocs", "mutex", "block", "goroutine", "open"} {
 		file := must(os.Create(fmt.Sprintf("%s/%s-%d.pb.gz", os.Args[1], name, number)))
 		must(0, pprof.Lookup(name).WriteTo(file, 0))
 		must(0, file.Close())
@@ -89,6 +90,7 @@ func main() {
 		keep(400)
 		for range 10 {
 			go stuck()
+			open.Add(new(int), 0)
 		}
 		if number == 1 {
 			churn(8000)
@@ -104,6 +106,6 @@ func main() {
 		goroutines += 10 * number
 		pull(number)
 	}
-	fmt.Println("alloc", allocated, "heap", heap/pulls, "goroutine", goroutines/pulls,
+	fmt.Println("alloc", allocated, "heap", heap/pulls, "goroutine", goroutines/pulls, "open", goroutines/pulls,
 		"lock", int64(contended), "wait", int64(received))
 }

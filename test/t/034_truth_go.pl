@@ -27,6 +27,7 @@ for (
 	[ alloc => 'main.churn', 0.1 ],
 	[ heap => 'main.keep', 0.12 ],
 	[ goroutine => 'main.stuck', 0 ],
+	[ open => 'main.main', 0 ],
 	[ lock => 'main.contend.func1', 0.3 ],
 	[ wait => 'main.receive', 0.3 ])
 {

@@ -135,6 +135,36 @@ takes_seconds(const pprof_contents *file)
 		   has_type(file, "threadcreate");
 }
 
+static bool
+has_go_source(const px_builder *builder)
+{
+	for (uint32_t i = 0; i < builder->frames.strings.count; i++)
+	{
+		const px_frame *frame = (const px_frame *) px_dict_get(&builder->frames, i).data;
+
+		px_poll(builder->arena->host);
+		if (px_text_ends_with(px_dict_get(&builder->names, frame->file), PX_TEXT(".go")))
+			return true;
+	}
+	return false;
+}
+
+/* Go's pprof.NewProfile lists what a program holds open, under any name and as it lists goroutines.
+ */
+static bool
+is_custom_go_profile(const pprof_contents *file)
+{
+	const px_series *series;
+
+	if (file->type_count != 1)
+		return false;
+	series = &file->types[0].series;
+	return series->kind == PX_KIND_OTHER && px_text_is(series->unit, "count") &&
+		   px_text_equal(series->event, file->period_type) &&
+		   !px_text_is(series->event, "samples") && !go_accumulates(series->event) &&
+		   (file->row_count == 0 || has_go_source(file->builder));
+}
+
 static void
 find_natures(pprof_contents *file, px_counting counting)
 {
@@ -144,6 +174,8 @@ find_natures(pprof_contents *file, px_counting counting)
 	bool has_go_totals = !is_diff && is_plain_go && file->duration_us == 0;
 	bool has_stated_totals = !is_diff && counting == PX_SINCE_PROCESS_START;
 
+	if (has_go_totals && is_custom_go_profile(file))
+		file->types[0].series.nature = PX_LEVEL;
 	for (uint32_t i = 0; i < file->type_count; i++)
 	{
 		px_series *series = &file->types[i].series;
