@@ -181,6 +181,18 @@ substr $garbled, 12 + hex $info_at, 400, "\xff" x 400;
 fails(profilex('symbols', write_file("$folder/bad", $_->[0])), 1, qr/bad: $_->[1]/, $_->[1])
   for [ substr($whole, 0, 20_000), 'damaged ELF file: it is cut short' ], [ substr($whole, 0, 30), 'damaged ELF file' ],
   [ $garbled, 'damaged DWARF' ], [ 'main 1', 'not an ELF file' ], [ '', 'not an ELF file' ];
+
+write_file("$folder/split.c", 'int main(void) { return 0; }');
+printed_by([ qw(gcc -g -gsplit-dwarf -o), "$folder/split", "$folder/split.c" ]);
+unlike(profilex('symbols', "$folder/split")->{err}, qr/warning/, 'split DWARF');
+unlink glob "$folder/split*.dwo";
+fails(profilex('symbols', "$folder/split"), 0, qr/inlined calls are in ".*\.dwo", which was not found/, 'a lost part');
+
+my $packed = slurp_file("$folder/pie.debug");
+my ($packed_at) = printed_by([ qw(readelf -SW), "$folder/pie.debug" ]) =~ /\.debug_line +\w+ +\w+ (\w+)/;
+
+substr $packed, hex $packed_at, 1, "\x09";
+fails(profilex('symbols', write_file("$folder/bad", $packed)), 1, qr/--decompress-debug-sections/, 'another compression');
 like(
 	error_of($node, q{INSERT INTO profilex.symbols (service, build_id, symbols)
 		SELECT service, 'ab', substr(symbols, 1, length(symbols) - 1) FROM profilex.symbols}, extra_params => [qw(-U team)]),

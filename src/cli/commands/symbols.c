@@ -102,6 +102,10 @@ store_file(const px_arguments *arguments, const px_input *input, px_arena *arena
 		px_say("warning", input->name,
 			   "it has no build id, so only OpenTelemetry's recordings of this very file get names;"
 			   " link with --build-id");
+	if (binary.missing_file)
+		px_say(
+			"warning", input->name,
+			px_format("its inlined calls are in \"%s\", which was not found", binary.missing_file));
 	return send_symbols(arguments, input, &binary);
 }
 

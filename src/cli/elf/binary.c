@@ -105,6 +105,16 @@ read_go_build_id(px_arena *arena, Elf_Data *notes)
 	return px_buffer_string(&id);
 }
 
+/* libdw passes over what it cannot inflate.  zlib it always can; zstd needs elfutils 0.189. */
+static bool
+can_inflate(Elf_Scn *section)
+{
+	GElf_Chdr header;
+
+	return gelf_getchdr(section, &header) == NULL || header.ch_type == ELFCOMPRESS_ZLIB ||
+		   elf_compress(section, 0, 0) >= 0;
+}
+
 static const char *
 read_section(elf_reader *reader, Elf_Scn *section, size_t names_section)
 {
@@ -121,6 +131,9 @@ read_section(elf_reader *reader, Elf_Scn *section, size_t names_section)
 	name = elf_strptr(reader->elf, names_section, header.sh_name);
 	if (name == NULL)
 		return damaged("a section has no name");
+	if ((header.sh_flags & SHF_COMPRESSED) && !can_inflate(section))
+		return "its DWARF is compressed in a way that this libelf cannot read:"
+			   " run \"objcopy --decompress-debug-sections\" on a copy";
 	reader->has_dwarf |= strcmp(name, ".debug_info") == 0 || strcmp(name, ".zdebug_info") == 0;
 	if (header.sh_type != SHT_SYMTAB && header.sh_type != SHT_DYNSYM &&
 		strcmp(name, ".note.go.buildid") != 0)
@@ -201,6 +214,7 @@ read_elf(px_arena *arena, Elf *elf)
 		binary.problem = dwarf ? px_read_debug_info(&reader.map, dwarf)
 							   : px_format("damaged DWARF: %s", dwarf_errmsg(-1));
 	}
+	binary.missing_file = reader.map.missing_file;
 	if (binary.problem == NULL)
 		binary.symbols = px_write_code_map(&reader.map);
 	dwarf_end(dwarf);

@@ -9,6 +9,7 @@ typedef struct px_binary
 	const char *problem; /* if not NULL, the rest means nothing but "is_foreign" */
 	bool is_foreign;	 /* it is sound, but no program or library */
 	const char *build_id;
+	const char *missing_file; /* a .dwo file that was not found, or NULL */
 
 	/* Without a build id: the bytes whose SHA-256 OpenTelemetry's profiler takes for one. */
 	px_bytes fingerprint;

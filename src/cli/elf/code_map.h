@@ -43,8 +43,9 @@ typedef struct px_code_map
 	px_code_scope *scopes;
 	uint32_t scope_count;
 	px_spans symbols;
-	px_spans scope_spans; /* by unit, and a parent's before its children's */
-	px_spans lines;		  /* by unit */
+	px_spans scope_spans;	  /* by unit, and a parent's before its children's */
+	px_spans lines;			  /* by unit */
+	const char *missing_file; /* the first .dwo file that was not found */
 } px_code_map;
 
 /* Returns false for one that is not of code, such as a function that the linker has dropped. */

@@ -181,12 +181,23 @@ read_lines(unit_reader *reader, Dwarf_Die *root)
 	return true;
 }
 
+static const char *
+split_file_of(unit_reader *reader, Dwarf_Die *root)
+{
+	const char *name = string_of(root, DW_AT_dwo_name);
+
+	name = whole_path(reader, name ? name : string_of(root, DW_AT_GNU_dwo_name));
+	return name ? px_format("%s", name) : NULL;
+}
+
 /* With -gsplit-dwarf the lines stay in the binary, and the entries are in a file of their own. */
 static bool
 read_unit(unit_reader *reader, Dwarf_Die *root, Dwarf_Die *split)
 {
 	reader->unit++;
 	reader->folder = string_of(root, DW_AT_comp_dir);
+	if (split->addr == NULL && reader->map->missing_file == NULL)
+		reader->map->missing_file = split_file_of(reader, root);
 	if (dwarf_getsrcfiles(root, &reader->files, NULL) != 0)
 		reader->files = NULL;
 	return read_lines(reader, root) && read_scopes(reader, split->addr ? split : root);
