@@ -37,6 +37,25 @@ skips_comments(void **state)
 }
 
 static void
+counts_what_its_writer_measured(void **state)
+{
+#define AUSTIN(mode) "# austin: 3.3.0\n# interval: 100\n# mode: " mode "\n\nP1;T1;a.py:f:2 "
+#define assert_counts(text, events) \
+	assert_string_equal(test_show_events(test_parse(*state, TEST_BYTES(text))), events)
+
+	assert_counts(AUSTIN("wall") "103\n", "wall wall microseconds 1 103\n");
+	assert_counts(AUSTIN("cpu") "103\n", "cpu cpu microseconds 1 103\n");
+	assert_counts(AUSTIN("memory") "4096\n", "memory other bytes 1 4096\n");
+	assert_fails((test_host *) *state, test_parse(*state, TEST_BYTES(AUSTIN("full") "103,0,0\n")),
+				 PX_UNSUPPORTED, "several metrics");
+	assert_counts("<main> - bin/rails:4;Kernel#sleep [c function] - (unknown) 3",
+				  "wall wall count 3 3\n");
+	assert_counts("Kernel#require [c function] - (unknown) 3", "wall wall count 3 3\n");
+	assert_counts("pool - db:5432;run (a.py:2) 3", "samples cpu count 3 3\n");
+	assert_counts("# mode: wall\na.py:2 - f;a.py:5 - g 3", "samples cpu count 3 3\n");
+}
+
+static void
 keeps_rust_arrays_whole(void **state)
 {
 	static const struct
@@ -269,6 +288,7 @@ main(void)
 	const struct CMUnitTest tests[] = {
 		host_test(takes_the_last_word_for_the_count),
 		host_test(skips_comments),
+		host_test(counts_what_its_writer_measured),
 		host_test(keeps_rust_arrays_whole),
 		host_test(refuses_two_counts_on_every_line),
 		host_test(reads_counts_exactly),

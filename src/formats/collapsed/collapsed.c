@@ -9,6 +9,7 @@
 
 #include "core/recording.h"
 #include "formats/collapsed/counts.h"
+#include "formats/collapsed/writers.h"
 #include "formats/lines.h"
 #include "formats/named_stacks.h"
 
@@ -310,7 +311,10 @@ static int64_t
 read_collapsed(px_builder *builder, px_arena *arena, px_bytes bytes,
 			   const px_parse_options *options)
 {
-	return read_text(builder, arena, bytes, options, true);
+	px_parse_options known = *options;
+
+	known.counts = px_collapsed_meaning(arena->host, px_as_text(bytes), options->counts);
+	return read_text(builder, arena, bytes, &known, true);
 }
 
 static int64_t
