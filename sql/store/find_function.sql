@@ -25,6 +25,12 @@ DECLARE
 BEGIN
 	IF NOT _profilex.sees_derived() THEN
 		RETURN QUERY SELECT unnest(services);
+
+		-- A service of which only hidden rollups are left is not listed, and must not be passed over.
+		IF pg_relation_size('profilex.expired_ranges') > 0 THEN
+			RETURN QUERY SELECT e.of_service FROM _profilex.expiries(NULL) e
+				WHERE _profilex.accepts(selector, 'service_name', e.of_service);
+		END IF;
 		RETURN;
 	END IF;
 	RETURN QUERY

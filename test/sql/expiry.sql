@@ -170,6 +170,17 @@ SELECT pg_temp.upload('filled', '2020-01-01 00:30', 1, '{"pod": "stuck"}') AS st
 CALL profilex.maintain();
 SELECT regexp_replace(pg_temp.outcome(format('SELECT profilex.delete_recordings(%L)',
 	format('{service_name="filled", profile_id="%s"}', :stuck_id))), ' \d+ ', ' N ');
+
+-- A search does not pass over a service of which only rollups are left, though a policy hides those.
+SELECT profilex.set_retention('filled', '0', NULL);
+DELETE FROM profilex.profiles WHERE labels ->> 'pod' = 'new';
+CALL profilex.maintain();
+SELECT profilex.grant_access('regress_narrow', 'reader');
+CREATE POLICY no_v2 ON profilex.profiles AS RESTRICTIVE TO regress_narrow USING (NOT labels ? 'v');
+SET ROLE regress_narrow;
+SELECT pg_temp.outcome($$SELECT profilex.find_function('main', selector => '{service_name="filled"}')$$);
+RESET ROLE;
+DROP POLICY no_v2 ON profilex.profiles;
 SELECT profilex.delete_recordings('{service_name="filled"}');
 
 -- What is past its retention is a backlog too.  A real loss is never passed over.
