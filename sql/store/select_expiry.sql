@@ -17,6 +17,7 @@ $$;
 COMMENT ON FUNCTION _profilex.check_sees_expiries IS
 	'fails if anything has expired, and the caller has no grant for this service';
 
+-- A rollup that lacks a needed key has no match.  An error would show a tenant another's service.
 CREATE FUNCTION _profilex.has_expired_match(
 	selector text, service text, during tstzrange, labels jsonb)
 	RETURNS boolean
@@ -26,6 +27,7 @@ AS $$
 #variable_conflict use_variable
 DECLARE
 	profile_id constant bigint := _profilex.pinned_id(selector);
+	needed constant text[] := _profilex.needed_keys(selector);
 BEGIN
 	RETURN EXISTS (SELECT FROM profilex.rollups r
 		WHERE r.service = service COLLATE "C" AND r.has_expired
@@ -33,7 +35,10 @@ BEGIN
 				AND _profilex.last_instant(during)
 			AND (labels IS NULL OR r.labels @> (labels - r.dropped_keys))
 			AND (profile_id IS NULL OR profile_id = ANY (r.profile_ids))
-			AND _profilex.may_match(selector, r.service, NULL, NULL, NULL, r.labels));
+			AND _profilex.may_match(selector, r.service, NULL, NULL, NULL, r.labels)
+			AND NOT EXISTS (SELECT FROM unnest(needed) k
+				WHERE NOT r.labels ? k AND k <> ALL (r.dropped_keys)
+					AND coalesce(k <> ALL (r.sample_keys), _profilex.is_upload_key(service, k))));
 END
 $$;
 COMMENT ON FUNCTION _profilex.has_expired_match IS

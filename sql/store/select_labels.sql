@@ -30,8 +30,7 @@ AS $$
 #variable_conflict use_variable
 DECLARE
 	service constant text := _profilex.pinned_value(selector, 'service_name');
-	needed constant text[] := ARRAY(SELECT k FROM unnest(_profilex.selector_keys(selector)) k
-		WHERE k <> ALL (_profilex.column_keys()) AND NOT _profilex.accepts(selector, k, ''));
+	needed constant text[] := _profilex.needed_keys(selector);
 BEGIN
 	RETURN QUERY
 		WITH chosen AS (

@@ -46,6 +46,12 @@ CREATE FUNCTION _profilex.accepts(selector text, key text, value text) RETURNS b
 	LANGUAGE C IMMUTABLE CALLED ON NULL INPUT PARALLEL SAFE COST 5;
 COMMENT ON FUNCTION _profilex.accepts IS 'whether a value meets the conditions on its key';
 
+CREATE FUNCTION _profilex.needed_keys(selector text) RETURNS text[]
+	LANGUAGE sql IMMUTABLE CALLED ON NULL INPUT PARALLEL SAFE
+	RETURN ARRAY(SELECT k FROM unnest(_profilex.selector_keys(selector)) k
+		WHERE k <> ALL (_profilex.column_keys()) AND NOT _profilex.accepts(selector, k, ''));
+COMMENT ON FUNCTION _profilex.needed_keys IS 'the labels without which nothing meets a selector';
+
 -- In these a NULL instance or profile_id is one that the row cannot tell.  See src/pg/selectors.h.
 
 CREATE FUNCTION _profilex.may_match(
