@@ -56,7 +56,8 @@ CREATE FUNCTION _profilex.series_sums(
 	granularity text, group_by text[])
 	RETURNS TABLE (bucket_start timestamptz, series bytea, labels jsonb, open_keys text[],
 		samples numeric, weight numeric, has_weight boolean, recordings numeric,
-		duration_us numeric, kind_recordings numeric, kind_duration_us numeric)
+		duration_us numeric, kind_recordings numeric, kind_duration_us numeric,
+		is_timed boolean)
 	LANGUAGE plpgsql STABLE CALLED ON NULL INPUT PARALLEL SAFE COST 10000
 	SET search_path = pg_catalog, pg_temp SET jit = off SET enable_nestloop = on
 AS $$
@@ -77,7 +78,9 @@ BEGIN
 	RETURN QUERY EXECUTE format($query$
 		SELECT date_bin($2, p.started_at, $3), t.series, t.labels, t.open_keys, sum(t.samples),
 			sum(t.weight), bool_or(t.has_weight), sum(t.recordings), sum(t.duration_us),
-			sum(t.kind_recordings), sum(t.kind_duration_us)
+			sum(t.kind_recordings), sum(t.kind_duration_us),
+			bool_and((t.recordings = 0 OR t.duration_us > 0)
+				AND (t.kind_recordings = 0 OR t.kind_duration_us > 0))
 		FROM (%s) p, _profilex.selected_totals($1, p.service, p.instance, p.profile_id, p.task_id,
 			p.labels, %s, $4, $5, $6, $7) t
 		GROUP BY 1, 2, 3, 4$query$, plan.query,
@@ -100,7 +103,7 @@ CREATE FUNCTION profilex.select_series(
 	granularity text DEFAULT NULL,
 	origin timestamptz DEFAULT NULL)
 	RETURNS TABLE (bucket_start timestamptz, labels jsonb, weight bigint, unit text,
-		recordings bigint, recorded interval, is_mean boolean)
+		recordings bigint, recorded interval, is_mean boolean, is_timed boolean)
 	LANGUAGE sql STABLE CALLED ON NULL INPUT PARALLEL SAFE COST 10000
 	SET jit = off SET enable_nestloop = off
 BEGIN ATOMIC
@@ -119,14 +122,16 @@ BEGIN ATOMIC
 		SELECT s.bucket_start, s.labels, s.open_keys, c.unit COLLATE "C" AS unit, c.is_level,
 			sum(s.samples * c.per_sample + s.weight * c.per_weight) AS total,
 			sum(CASE WHEN c.is_by_kind THEN s.kind_recordings ELSE s.recordings END) AS recordings,
-			sum(CASE WHEN c.is_by_kind THEN s.kind_duration_us ELSE s.duration_us END) AS duration_us
+			sum(CASE WHEN c.is_by_kind THEN s.kind_duration_us ELSE s.duration_us END) AS duration_us,
+			bool_and(s.is_timed) AS is_timed
 		FROM sums s JOIN chosen c USING (series)
 		GROUP BY 1, 2, 3, 4, 5),
 	lines AS (
 		SELECT line.bucket_start, line.labels, line.unit, line.is_level,
 			round(line.total / CASE WHEN line.is_level THEN greatest(sum(counts.recordings), 1)
 				ELSE 1 END) AS weight,
-			sum(counts.recordings) AS recordings, sum(counts.duration_us) AS duration_us
+			sum(counts.recordings) AS recordings, sum(counts.duration_us) AS duration_us,
+			bool_and(counts.is_timed) AS is_timed
 		FROM parts line
 		JOIN (SELECT DISTINCT bucket_start, open_keys FROM parts) shape USING (bucket_start)
 		JOIN parts counts ON (counts.bucket_start, counts.labels, counts.open_keys, counts.unit)
@@ -136,7 +141,8 @@ BEGIN ATOMIC
 	SELECT l.bucket_start, l.labels,
 		CASE WHEN cardinality(group_by) > 0 AND abs(l.weight) > 9223372036854775807 THEN NULL
 			ELSE l.weight END::bigint,
-		l.unit, l.recordings::bigint, l.duration_us::float8 * interval '1 microsecond', l.is_level
+		l.unit, l.recordings::bigint, l.duration_us::float8 * interval '1 microsecond', l.is_level,
+		l.is_timed
 	FROM lines l
 	ORDER BY l.bucket_start, l.labels::text COLLATE "C", l.unit;
 END;

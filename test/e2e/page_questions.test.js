@@ -287,6 +287,17 @@ pageTest(
   },
 );
 
+jobTest("a recording with no duration is in no rate", OPEN, async (page, _, store) => {
+  await fillShop(store);
+  await ingest(store, "shop", "main 6000", 30, { labels: { version: "1" }, period_ns: 1e7 });
+  await page.goto(`/?${HOUR}`);
+  assert.equal((await listed(page))[0], "shop 2.60 min 0.0433 0.533 cores");
+  await page.goto(SHOP);
+  assert.equal(await headline(page), "CPU · 2.60 min");
+  await press(page, "Groups");
+  assert.deepEqual(await listed(page), ["1 2.00 min 0.0333", "2 36.0 s 0.0100 0.600 cores"]);
+});
+
 pageTest(
   "what cannot be added is named, and can be reached; warnings are shown",
   OPEN,

@@ -7,6 +7,7 @@ import { go, readState, settle } from "./address.js";
 import { call } from "./api.js";
 import { titleOf } from "./events.js";
 import { counted } from "./parts.js";
+import { sumsOfSide } from "./scene.js";
 import { regexOf } from "./selectors.js";
 import { rateOf } from "./series.js";
 import { MAX_NODES, graphSql, seriesSql } from "./sql.js";
@@ -40,6 +41,18 @@ function argumentsOf({ state, sides, target, event, measure, unit, pattern }) {
     pattern: pattern ?? (state.focus && `~${regexOf(state.focus)}`),
     part: pattern ? (state.part ?? "callees") : state.focus && "stacks",
   };
+}
+
+/**
+ * A merge cannot tell the weight of the recordings that have no duration, so then it has no rate.
+ * @param {Scene} scene @param {GraphData} data @returns {GraphData}
+ */
+function withKnownSeconds({ sides }, data) {
+  const wholes = data.wholes.map((whole, i) => {
+    const { recordings, timed } = sumsOfSide(sides[i].side, sides[i].series);
+    return timed.recordings < recordings ? { ...whole, seconds: null } : whole;
+  });
+  return { ...data, wholes };
 }
 
 /**
@@ -164,8 +177,8 @@ function notesOnSymbols({ unnamed, wholes }) {
 export async function graphView(scene) {
   const values = argumentsOf(scene);
   const route = scene.sides.length > 1 ? "diff" : "flame";
-  /** @type {GraphData} */
-  const data = await scene.loader.load(route, { ...values, max_nodes: MAX_NODES });
+  const loaded = await scene.loader.load(route, { ...values, max_nodes: MAX_NODES });
+  const data = withKnownSeconds(scene, loaded);
   const comparisons = listComparisons(data);
   const ways = Object.keys(comparisons);
   const per = ways.find((way) => way === scene.state.per) ?? ways[0] ?? "share";

@@ -73,23 +73,24 @@ async function chooseLines(loader, sides, events) {
   return loadLines(loader, sides, events, candidates[0] ?? "cpu");
 }
 
+/** In a side's range. @param {Side} side @param {Series} series */
+export const sumsOfSide = ({ period, range, whole }, series) =>
+  series.sumsIn(whole ? (range ?? period) : [-Infinity, Infinity]);
+
 /**
  * A series for each unit: those in the range first, and of them time, and then the most recorded.
  * @param {Side} side @param {Line[]} lines @param {string} event
  */
-function partByUnit({ period, range, whole, step }, lines, event) {
+function partByUnit(side, lines, event) {
   return [...new Set(lines.map(({ unit }) => unit))]
     .map((unit) => {
       const series = new Series(
         lines.filter((line) => line.unit === unit),
         event,
-        period,
-        step,
+        side.period,
+        side.step,
       );
-      return {
-        series,
-        count: series.sumsIn(whole ? (range ?? period) : [-Infinity, Infinity]).recordings,
-      };
+      return { series, count: sumsOfSide(side, series).recordings };
     })
     .map((part) => ({
       ...part,

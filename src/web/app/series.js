@@ -15,13 +15,19 @@ import { floorTo } from "./time.js";
  * @property {(number | null)[]} weights Null if one is too great for the database.
  * @property {number[]} [recordings]
  * @property {number[]} [recorded] In milliseconds.
+ * @property {boolean[]} [timed] Whether all its recordings have a duration.
  * @property {number} [coverage] The part of the time that its instances record, if they pause.
  */
 
 /**
- * With `unpaused`, what the sum would be if no recorder paused.
- * @typedef {{ sum: number, unpaused: number, recordings: number, recorded: number }} Sums
+ * @typedef {object} Sums
+ * @property {number} sum
+ * @property {number} unpaused What the sum would be if no recorder paused.
+ * @property {number} recordings
+ * @property {Timed} timed Of the buckets in which every recording has a duration.
  */
+
+/** @typedef {{ sum: number, recordings: number, recorded: number }} Timed */
 
 const MIN_GAPS = 8;
 const MAX_PACE_STEPS = 12;
@@ -29,29 +35,39 @@ const MAX_PACE_STEPS = 12;
 /** @param {Line[]} lines */
 export const hasWeight = (lines) => lines.some(({ weights }) => weights.some((w) => w !== 0));
 
+/** @returns {Timed} */
+const noneTimed = () => ({ sum: 0, recordings: 0, recorded: 0 });
+
 /** @returns {Sums} */
-const noSums = () => ({ sum: 0, unpaused: 0, recordings: 0, recorded: 0 });
+const noSums = () => ({ sum: 0, unpaused: 0, recordings: 0, timed: noneTimed() });
 
 /** @param {Sums} to @param {Sums} from */
 function add(to, from) {
   to.sum += from.sum;
   to.unpaused += from.unpaused;
   to.recordings += from.recordings;
-  to.recorded += from.recorded;
+  to.timed.sum += from.timed.sum;
+  to.timed.recordings += from.timed.recordings;
+  to.timed.recorded += from.timed.recorded;
   return to;
 }
 
 /** @param {Line} line @param {number} i @returns {Sums} */
-function sumsAt({ weights, recordings, recorded, coverage = 1, is_mean: isMean }, i) {
+function sumsAt({ weights, recordings, recorded, timed, coverage = 1, is_mean: isMean }, i) {
   const count = recordings?.[i] ?? 0;
   const sum = (weights[i] ?? NaN) * (isMean ? count : 1);
-  return { sum, unpaused: sum / coverage, recordings: count, recorded: recorded?.[i] ?? 0 };
+  return {
+    sum,
+    unpaused: sum / coverage,
+    recordings: count,
+    timed: timed?.[i] ? { sum, recordings: count, recorded: recorded?.[i] ?? 0 } : noneTimed(),
+  };
 }
 
 /** How long one of its recordings stands for, with the pause after it. @param {Line} line */
 function turnOf(line) {
-  const all = line.starts.reduce((total, _, i) => add(total, sumsAt(line, i)), noSums());
-  return all.recorded / all.recordings / (line.coverage ?? 1) || 0;
+  const { timed } = line.starts.reduce((total, _, i) => add(total, sumsAt(line, i)), noSums());
+  return timed.recorded / timed.recordings / (line.coverage ?? 1) || 0;
 }
 
 /**
@@ -130,11 +146,12 @@ export class Series {
    * @param {Sums} sums @param {Span} span
    */
   #coresOfBar(sums, span) {
-    return Math.max(this.coresOf(sums, span), sums.recorded && sums.sum / 1e6 / sums.recorded);
+    const { sum, recorded } = sums.timed;
+    return Math.max(this.coresOf(sums, span), recorded && sum / 1e6 / recorded);
   }
 
   /** The rate of one instance while it recorded; empty if that is not known. @param {Sums} sums */
-  perInstance({ sum, recorded }) {
+  perInstance({ timed: { sum, recorded } }) {
     if (this.isLevel || recorded === 0) return "";
     const { unit, factor } = rateOf(this.event, this.unit, recorded / 1000);
     return formatWeight(sum * factor, unit);

@@ -15,7 +15,7 @@ import { explain } from "./problems.js";
 import { followTask, progressPanel } from "./progress.js";
 import { recordingPanel, sampleSeries, threadLanes } from "./recording.js";
 import { recordingsView } from "./recordings.js";
-import { measureSides } from "./scene.js";
+import { measureSides, sumsOfSide } from "./scene.js";
 import { show, showLoading, showNotes, showPanels, shown } from "./screen.js";
 import { Series, hasWeight } from "./series.js";
 import { findSides } from "./sides.js";
@@ -47,9 +47,7 @@ function notesOn(scene, loader) {
     notes.push([`Only the stacks that match ${focus}`, ["Show all", () => go({ focus: null })]]);
   }
   for (const { side, lines, leftOut } of scene.sides) {
-    /** @param {Series} series */
-    const sumsOf = (series) =>
-      series.sumsIn(side.whole ? (side.range ?? side.period) : [-Infinity, Infinity]);
+    const sumsOf = (/** @type {Series} */ series) => sumsOfSide(side, series);
     for (const series of leftOut) {
       const sums = sumsOf(series);
       const amount = formatWeight(series.amountOf(sums), series.unit);

@@ -9,7 +9,8 @@ px_api_series(px_request *request)
 	const char *sql = PX_ROWS_OF(
 		"SELECT coalesce(labels ->> $7, '') AS name, unit, is_mean, "
 		"array_agg(" PX_MILLISECONDS("bucket_start") ") AS starts, array_agg(weight) AS weights, "
-		"array_agg(recordings) AS recordings, array_agg(" PX_MILLISECONDS("recorded") ") AS recorded "
+		"array_agg(recordings) AS recordings, array_agg(" PX_MILLISECONDS("recorded") ") AS recorded, "
+		"array_agg(is_timed) AS timed "
 		"FROM profilex.select_series($1, $2, $3, $4, $5, $6, ARRAY[$7::text]) GROUP BY 1, 2, 3");
 	/* clang-format on */
 
