@@ -2,6 +2,7 @@
 #include "core/model.h"
 
 #include "core/base/sort.h"
+#include "core/occurrences.h"
 
 bool
 px_series_splits_by_period(const px_series *series)
@@ -73,6 +74,8 @@ px_series_belongs_to(const px_series *series, const px_text *event)
 {
 	if (event == NULL)
 		return true;
+	if (px_kind_to_count(*event) != PX_KIND_OTHER)
+		return px_counts_occurrences(series, px_kind_to_count(*event));
 	for (px_kind kind = 0; kind < PX_KIND_COUNT; kind++)
 		if (px_text_is(*event, px_kind_name(kind)))
 			return (series->kind == kind &&

@@ -2,6 +2,7 @@
 #include "core/recording.h"
 
 #include "core/base/times.h"
+#include "core/occurrences.h"
 #include "core/stored/summary_section.h"
 
 #define YEAR_1_US INT64_C(-62135596800000000)
@@ -115,6 +116,8 @@ settle_kinds(px_builder *builder, const uint32_t *order)
 			best_rank[series->kind] == PX_NONE ||
 			(winner && px_text_equal(series->event, winner->event)) ||
 			(claim_of(series).is_shared && rank_of(series) == best_rank[series->kind]);
+		if (px_is_count_event(series) && series->kind != PX_KIND_OTHER)
+			series->stands_for_kind = false;
 	}
 }
 

@@ -5,6 +5,7 @@ import { test } from "node:test";
 import { withGateway } from "./lib/gateway.js";
 import { cpuProfile, ingestPath } from "./lib/pyroscope.js";
 import { connect, CPU, nodesOf, QUERIER, SAMPLES } from "./lib/querier.js";
+import { fixture } from "./lib/store.js";
 
 /** @import { Gateway } from "./lib/gateway.js" */
 
@@ -147,6 +148,130 @@ test("levels are means, and counts in folded text are their own", () =>
       assert.deepEqual(await totals("exceptions:exceptions:count::"), [5, 5]);
     }
     assert.equal(await store.value("SELECT count(*) FROM profilex.profiles"), 0);
+  }));
+
+/**
+ * The total by a flame graph, a side of a diff, a pprof, a series and its groups.
+ * @param {Gateway} gateway @param {object} request
+ */
+async function everyTotal(gateway, request) {
+  const call = connect(gateway);
+  const sum = (/** @type {number[]} */ values) => values.reduce((a, b) => a + b, 0);
+  const ofSeries = async (/** @type {string[]} */ groupBy) => {
+    const { series = [] } = await call("SelectSeries", { ...request, step: 7200, groupBy });
+    return sum(series.flatMap(({ points }) => points.map(({ value = 0 }) => value)));
+  };
+  const { sample = [] } = await call("SelectMergeProfile", request);
+
+  return [
+    (await call("SelectMergeStacktraces", request)).flamegraph.total ?? 0,
+    (await call("Diff", { left: request, right: request })).flamegraph.rightTicks ?? 0,
+    sum(sample.map(({ value }) => value[0])),
+    await ofSeries([]),
+    await ofSeries(["service_name"]),
+  ];
+}
+
+test("counts of objects and of waits add up, in whatever form each was sent", () =>
+  withGateway({}, async (gateway, store) => {
+    const files = {
+      go: ["heap-1", "heap-2", "mutex-1", "mutex-2", "block-1", "block-3"].map(
+        (name) => `go-pulls/${name}.pb.gz`,
+      ),
+      java: ["ap45-jdk25-cpu-wall-alloc-lock.jfr.gz"],
+    };
+    for (const [service, names] of Object.entries({ ...files, both: files.go }))
+      for (const [i, name] of names.entries())
+        await store.rows("SELECT profilex.ingest($1, $2, started_at => $3)", [
+          fixture(name),
+          service,
+          new Date(T + 1000 * i),
+        ]);
+    const texts = { alloc_objects: 7, mutex_count: 3, block_count: 4 };
+    const weights = { alloc_space: 999, mutex_duration: 888, block_duration: 777 };
+    for (const service of ["text", "both"])
+      for (const [type, count] of Object.entries({ ...texts, ...weights }))
+        await upload(gateway, `${service}.${type}`, `main ${count}`);
+
+    const expected = [];
+    for (const [profileTypeID, kind, text] of [
+      ["memory:alloc_objects:count:space:bytes", "alloc", 7],
+      ["mutex:contentions:count:contentions:count", "lock", 3],
+      ["block:contentions:count:contentions:count", "wait", 4],
+    ]) {
+      const samples = "SELECT profilex.weight(profilex.service_profile($1), NULL, $2, 'samples')";
+      const go = await store.value(samples, ["go", kind]);
+      const java = await store.value(samples, ["java", kind]);
+      assert.ok(go > 0 && (java > 0 || kind === "wait"));
+      const totals = { go, java, text, both: go + text, ".*": 2 * (go + text) + java };
+      for (const [services, total] of Object.entries(totals))
+        expected.push([{ profileTypeID, labelSelector: `{service_name=~"${services}"}` }, total]);
+    }
+    for (const retention of [null, "1 day"]) {
+      await store.rows("SELECT profilex.set_retention(NULL, $1, NULL)", [retention]);
+      await store.rows("CALL profilex.maintain()");
+      for (const [request, total] of expected)
+        assert.deepEqual(
+          [request, await everyTotal(gateway, { ...request, ...RANGE })],
+          [request, Array(5).fill(total)],
+        );
+    }
+    assert.equal(await store.value("SELECT count(*) FROM profilex.profiles"), 0);
+
+    const exported = `SELECT array_agg(profilex.weight(p, NULL, 'count(wait)')) FROM
+      profilex.select_profile('{service_name="go"}', NULL, 'count(wait)') counts,
+      unnest(ARRAY[counts, profilex.parse(profilex.to_pprof(counts))]) p`;
+    assert.deepEqual((await store.value(exported)).map(Number), Array(2).fill(expected[10][1]));
+  }));
+
+test("text with no unit is not shown as bytes", () =>
+  withGateway({}, async (gateway, store) => {
+    const ingest = `SELECT profilex.ingest(convert_to($1, 'UTF8'), $2, event => $3, unit => $4,
+      started_at => $5)`;
+    const events = { alloc: "alloc_space", inuse_space: "inuse_space" };
+    for (const event of Object.keys(events)) {
+      await store.rows(ingest, ["main 5", "odd", event, null, new Date(T)]);
+      await store.rows(ingest, ["main 4096", "shop", event, "bytes", new Date(T)]);
+    }
+    for (const retention of [null, "1 day"]) {
+      await store.rows("SELECT profilex.set_retention(NULL, $1, NULL)", [retention]);
+      await store.rows("CALL profilex.maintain()");
+      for (const [event, type] of Object.entries(events)) {
+        const bytes = { profileTypeID: `memory:${type}:bytes:space:bytes`, ...RANGE };
+        const counts = { profileTypeID: `${event}:${event}:count::`, ...RANGE };
+        assert.deepEqual(await everyTotal(gateway, bytes), Array(5).fill(4096));
+        assert.deepEqual(await everyTotal(gateway, counts), Array(5).fill(5));
+        const alone = { ...bytes, labelSelector: '{service_name="odd"}', step: 7200 };
+        for (const method of ["SelectMergeStacktraces", "SelectMergeProfile", "SelectSeries"]) {
+          const { message } = await post(gateway, method, alone, 400);
+          assert.match(message, /^5 count of odd cannot be had as bytes/);
+        }
+      }
+      const menu = { name: "__profile_type__", matchers: ['{service_name="odd"}'], ...RANGE };
+      assert.deepEqual((await post(gateway, "LabelValues", menu)).names, [
+        "alloc:alloc:count::",
+        "inuse_space:inuse_space:count::",
+      ]);
+    }
+  }));
+
+test("a limit learns nothing of a service whose expired recordings lacked its label", () =>
+  withGateway({}, async (gateway, store) => {
+    await upload(gateway, "bank{instance=x}", "main 1");
+    await upload(gateway, "shop{instance=x,tenant=a}", "main 1");
+    await store.rows("SELECT profilex.set_retention(NULL, '1 day', NULL)");
+    await store.rows("CALL profilex.maintain()");
+    const ask = (/** @type {string} */ service, /** @type {string} */ more, headers = {}) =>
+      gateway.request(`${QUERIER}SelectMergeStacktraces`, {
+        body: JSON.stringify({ ...SHOP, labelSelector: `{service_name="${service}",${more}}` }),
+        headers: { "content-type": "application/json", ...headers },
+      });
+    const tenant = { "x-scope-orgid": "a" };
+
+    for (const limit of [['instance="x"', tenant], ['instance="x",route="/a"']])
+      assert.equal((await ask("bank", ...limit)).text, (await ask("none", ...limit)).text);
+    assert.match((await ask("shop", 'instance="x"', tenant)).text, /have expired/);
+    assert.match((await ask("bank", 'instance="x",route!="/a"')).text, /have expired/);
   }));
 
 test("a type has all the events that recorders give it", () =>

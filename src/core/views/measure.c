@@ -220,7 +220,9 @@ px_apply_measure(px_side_list sides, px_measure measure)
 
 		side->is_default_measure = is_default;
 		side->measure = measure;
-		if (is_default)
+		if (side->is_count)
+			side->measure = PX_MEASURE_SAMPLES;
+		else if (is_default)
 			side->measure = all_take_time || only_time_adds_up(alone) ? PX_MEASURE_NANOSECONDS
 																	  : PX_MEASURE_WEIGHT;
 		if (side->measure == PX_MEASURE_NANOSECONDS)

@@ -2,6 +2,7 @@
 #ifndef PX_SELECTED_SERIES_H
 #define PX_SELECTED_SERIES_H
 
+#include "core/occurrences.h"
 #include "core/profile.h"
 
 typedef enum px_measure
@@ -39,6 +40,7 @@ typedef struct px_selection
 	bool is_default_measure;
 	px_text choice; /* the kind or the name that was given, or that no event stood for */
 	bool is_by_kind;
+	bool is_count;		/* of a kind's occurrences, which are samples under any measure */
 	px_nature nature;	/* of a level, views give the mean; see selected_stacks.h */
 	int64_t recordings; /* that measured the event, each once */
 	int64_t duration_us;
@@ -50,6 +52,13 @@ PX_INLINE const px_series *
 px_selected_series(const px_selection *selection, uint32_t item)
 {
 	return &selection->profile->summary.series[selection->items[item].series];
+}
+
+/* Whether a selected series has its recordings under its kind, and not under its name. */
+PX_INLINE bool
+px_is_selected_by_kind(const px_selection *selection, const px_series *series)
+{
+	return selection->is_by_kind && !(selection->is_count && px_is_count_event(series));
 }
 
 /* What the selection's sums are divided by. */

@@ -13,6 +13,7 @@ typedef struct choice
 	const px_text *name;
 	text_test is_same;
 	px_kind kind;
+	bool is_count; /* of the kind's occurrences */
 } choice;
 
 /* How much a choice finds, least first. */
@@ -48,6 +49,8 @@ is_chosen(const px_series *series, choice chosen)
 {
 	if (chosen.name)
 		return px_counts_under_name(series) && chosen.is_same(*chosen.name, series->event);
+	if (chosen.is_count)
+		return px_counts_occurrences(series, chosen.kind);
 	return px_counts_under_kind(series) && series->kind == chosen.kind;
 }
 
@@ -107,6 +110,9 @@ choose_named(px_arena *arena, px_side_list sides, const px_text *name)
 {
 	choice in_any_case = {name, px_text_equal_any_case};
 	bool is_an_event = yield_of(sides, by_name(name)) > NO_SERIES;
+
+	if (px_kind_to_count(*name) != PX_KIND_OTHER)
+		return (choice){.kind = px_kind_to_count(*name), .is_count = true};
 
 	/* Form 1 had fewer kinds, so an event there may be named like one without being of it. */
 	for (px_kind kind = 0; kind < PX_KIND_COUNT; kind++)
@@ -249,11 +255,12 @@ count_selected(px_selection *side, bool is_by_kind, bool is_sum)
 	{
 		px_host *host = side->profile->arena->host;
 		const px_series *series = px_selected_series(side, i);
-		int64_t recordings = is_by_kind ? series->kind_recordings : series->recordings;
+		bool goes_by_kind = px_is_selected_by_kind(side, series);
+		int64_t recordings = goes_by_kind ? series->kind_recordings : series->recordings;
 
 		side->recordings = px_add(host, side->recordings, recordings);
 		side->duration_us = px_add(host, side->duration_us,
-								   is_by_kind ? series->kind_duration_us : series->duration_us);
+								   goes_by_kind ? series->kind_duration_us : series->duration_us);
 		levels += series->nature == PX_LEVEL;
 		if (series->nature == PX_RUNNING_TOTAL && !is_sum && (readings += recordings) > 1)
 			fail_running_total(host, series, readings);
@@ -271,7 +278,7 @@ select_chosen(px_selection *side, choice chosen, bool is_sum)
 	const px_summary *summary = summary_of(side);
 	bool takes_only_levels = !is_sum && chosen.name && has_level(summary, chosen);
 
-	side->choice = chosen.name ? *chosen.name : px_text_of(px_kind_name(chosen.kind));
+	side->is_count = chosen.is_count;
 	for (uint32_t i = 0; i < summary->series_count; i++)
 	{
 		const px_series *series = &summary->series[i];
@@ -314,7 +321,10 @@ select_unmeasured(px_arena *arena, px_profile *const *profiles, uint32_t count,
 	name = event ? *event : name_default(arena, sides);
 	chosen = choose_named(arena, sides, &name);
 	for (uint32_t i = 0; i < count; i++)
+	{
+		selections[i].choice = name;
 		select_chosen(&selections[i], chosen, is_sum);
+	}
 	return selections;
 }
 
@@ -370,6 +380,8 @@ listed_kind(const px_series *series)
 {
 	px_kind named = px_event_claim(series->event, true).kind;
 
+	if (px_is_count_event(series))
+		return named;
 	return series->kind == PX_KIND_OTHER || named == PX_KIND_OTHER ? series->kind : named;
 }
 

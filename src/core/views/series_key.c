@@ -114,7 +114,8 @@ measure_series(px_selection selection, px_measure measure, px_series_choice *by_
 			.unit = unit,
 			.per_sample = selection.measure == PX_MEASURE_SAMPLES,
 			.per_weight = selection.measure == PX_MEASURE_SAMPLES ? 0 : item->factor,
-			.is_by_kind = selection.is_by_kind,
+			.is_by_kind = px_is_selected_by_kind(&selection,
+												 &selection.profile->summary.series[item->series]),
 			.is_level = selection.nature == PX_LEVEL,
 		};
 }

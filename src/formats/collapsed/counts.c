@@ -2,6 +2,7 @@
  */
 #include "formats/collapsed/counts.h"
 
+#include "core/occurrences.h"
 #include "core/recording.h"
 #include "formats/named_stacks.h"
 
@@ -223,7 +224,8 @@ px_tally_finish(const px_tally *tally, px_builder *builder, const px_parse_optio
 	uint32_t series;
 
 	key = px_describe_event(key.event, key.unit, key.period_ns, true);
-	if (key.kind == PX_KIND_LOCK && options->sender.wait == PX_BLOCK_PROFILE)
+	if (options->sender.wait == PX_BLOCK_PROFILE &&
+		(key.kind == PX_KIND_LOCK || px_counts_occurrences(&key, PX_KIND_LOCK)))
 		key.kind = PX_KIND_WAIT;
 	series = px_builder_series(builder, &key);
 	for (size_t i = 0; i < tally->stack_of_node.count; i++)

@@ -1,6 +1,7 @@
 /* An event keeps its own name wherever that is unambiguous, since other tools go by names. */
 #include "formats/pprof/events.h"
 
+#include "core/occurrences.h"
 #include "core/views/measure.h"
 
 static void
@@ -165,8 +166,9 @@ add_unless_in_kind(pprof_events *all, px_profile *profile, uint32_t *list, uint3
 		return;
 	event = add_event(all, px_select_listed(profile, list, kept, false));
 
-	/* A change of the heap is of no kind by its nature, and any other here has been outranked. */
-	if (event->series.kind != PX_KIND_OTHER && !series[list[0]].stands_for_kind)
+	/* A count and a change of the heap stand for no kind anyway.  Any other has been outranked. */
+	if (event->series.kind != PX_KIND_OTHER && !series[list[0]].stands_for_kind &&
+		!px_is_count_event(&event->series))
 		event->series.stands_for_kind = false;
 }
 

@@ -204,6 +204,8 @@ px_pprof_find_meanings(pprof_contents *file, const px_sender_word *word)
 
 		if (px_text_is(series->event, "delay"))
 			series->kind = kind_of_delay(file, said);
+		if (px_text_is(series->event, "contentions") && kind_of_delay(file, said) == PX_KIND_WAIT)
+			series->kind = PX_KIND_WAIT;
 
 		/* fgprof's name, which is too plain to have a kind in other formats. */
 		if (px_text_equal_any_case(series->event, PX_TEXT("time")) &&

@@ -114,51 +114,11 @@ find_events(px_question *question, const char *id)
 				  px_measure_of_event(id, json_object_iter_key(i)));
 }
 
-/*
- * Objects and waits are counted as the samples of their kind, which leaves out a baseline.  But
- * folded text brings them in an upload of their own, and tells Go's two waits apart by a label.
- * A rollup has no format: there that shows in counts that are not the samples of the weights.
- */
-static void
-count_as_sent(px_question *question, const px_profile_type *type)
-{
-	px_job *job = question->job;
-	px_query query = {
-		"SELECT WHERE EXISTS (SELECT FROM profilex.select_recordings($1, $2, true)"
-		" WHERE format = 'collapsed' AND $3 = ANY (events))"
-		" OR (SELECT sum(e.weight) FILTER (WHERE e.event = $3)"
-		" <> coalesce(sum(e.samples) FILTER (WHERE e.event = $4), 0)"
-		" FROM profilex.service_span(NULL) s, profilex.events(profilex.select_profile($1,"
-		" $5::tstzrange * tstzrange(NULL, coalesce(s.recordings_from, '-infinity')))) e)",
-		{px_limited_selector(job, question->selector),
-		 {px_range_text(job, question->range)},
-		 {type->count_event},
-		 {type->event},
-		 {px_range_text(job, px_hours_around(question->asked))}}};
-
-	if (PQntuples(px_execute(job, &query)) == 0)
-		return;
-	if (strcmp(type->kind, "alloc") != 0)
-	{
-		px_selector selector = px_parse_selector(&job->arena, px_text_of(question->selector));
-		px_selector named = {0};
-
-		for (uint32_t i = 0; i < selector.count; i++)
-			add_condition(job, &named, selector.conditions[i]);
-		add_condition(job, &named,
-					  (px_condition){PX_TEXT("__name__"),
-									 strcmp(type->kind, "wait") == 0 ? PX_EQUALS : PX_DIFFERS,
-									 PX_TEXT("block")});
-		question->selector = text_of(job, named);
-	}
-	json_object_clear(question->events);
-	add_event(question, type->count_event, NULL);
-}
-
 px_question
 px_ask_beyond(px_job *job, const char *type_id, char *selector, px_range asked, px_range range)
 {
 	px_profile_type type = px_find_type(job, type_id);
+	const char *choice = type.count ? type.count : type.kind;
 	px_matchers matchers = px_read_matchers(job, &selector, 1);
 	px_question question = {job,
 							matchers.of_store,
@@ -167,14 +127,16 @@ px_ask_beyond(px_job *job, const char *type_id, char *selector, px_range asked, 
 							.events = json_object(),
 							.type_labels = px_labels_of_type(job, type_id)};
 
-	if (type.kind)
-		add_event(&question, type.kind, type.measure);
+	if (choice)
+		add_event(&question, choice, type.measure);
 	if (!px_type_matches(job, matchers, type_id))
 		question.is_empty = true;
-	else if (type.kind == NULL)
+	else if (choice == NULL)
 		find_events(&question, type.id);
-	else if (type.count_event)
-		count_as_sent(&question, &type);
+	question.has_other_units =
+		!question.is_empty &&
+		px_has_other_units(job, question.selector, px_range_text(job, px_hours_around(range)),
+						   type.id, question.events);
 	return question;
 }
 

@@ -35,6 +35,7 @@ typedef struct px_question
 	json_t *type_labels;
 	const char *only_unit; /* NULL unless the store has the events in other units too */
 	const char *left_out;  /* those, in words */
+	bool has_other_units;  /* it may have, and would answer in them with no error */
 	bool is_empty;		   /* nothing can match */
 	bool tells_range;	   /* the answer can say which time it covers */
 } px_question;

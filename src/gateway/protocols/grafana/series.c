@@ -61,7 +61,8 @@ run(void *subject)
 {
 	lines_query *self = subject;
 
-	if (px_run_unless(self->question->job, PX_UNANSWERABLE, ask_store, self))
+	if (!self->question->has_other_units &&
+		px_run_unless(self->question->job, PX_UNANSWERABLE, ask_store, self))
 		return;
 	px_keep_to_unit(self->question);
 	ask_store(self);

@@ -155,8 +155,12 @@ static void
 run(void *subject)
 {
 	merging *self = subject;
+	bool has_other_units = false;
 
-	if (px_run_unless(self->sides[0].question.job, PX_UNANSWERABLE, ask_store, self))
+	for (int i = 0; i < self->side_count; i++)
+		has_other_units |= self->sides[i].question.has_other_units;
+	if (!has_other_units &&
+		px_run_unless(self->sides[0].question.job, PX_UNANSWERABLE, ask_store, self))
 		return;
 	for (int i = 0; i < self->side_count; i++)
 		px_keep_to_unit(&self->sides[i].question);

@@ -11,7 +11,7 @@
 static const char *const part_labels[] = {"__name__", "__type__", "__unit__", "__period_type__",
 										  "__period_unit__"};
 
-/* An ID stands for the first of its rows that has a kind, or else for the event that is there. */
+/* An ID stands for the first of its rows with a kind or a count, or else for what is there. */
 static const px_profile_type known_types[] = {
 	{"process_cpu:cpu:nanoseconds:cpu:nanoseconds", "cpu", TIME},
 	{"process_cpu:samples:count:cpu:nanoseconds", "cpu", COUNT},
@@ -24,11 +24,10 @@ static const px_profile_type known_types[] = {
 	{"io:io:nanoseconds::", "io", TIME},
 
 	/* Go */
-	{"memory:alloc_objects:count:space:bytes", "alloc", COUNT, "alloc_space", "alloc_objects"},
-	{"memory:alloc_objects:count:space:bytes", NULL, NULL, "alloc_objects"},
+	{"memory:alloc_objects:count:space:bytes", NULL, COUNT, "alloc_objects", "count(alloc)"},
 	{"memory:inuse_objects:count:space:bytes", NULL, NULL, "inuse_objects"},
-	{"mutex:contentions:count:contentions:count", "lock", COUNT, "delay", "contentions"},
-	{"block:contentions:count:contentions:count", "wait", COUNT, "delay", "contentions"},
+	{"mutex:contentions:count:contentions:count", "lock", COUNT, "delay", "count(lock)"},
+	{"block:contentions:count:contentions:count", "wait", COUNT, "delay", "count(wait)"},
 	{"goroutine:goroutine:count:goroutine:count", NULL, NULL, "goroutine"},
 	{"goroutine:goroutine:count:goroutine:count", NULL, NULL, "goroutines"},
 	{"goroutines:goroutine:count:goroutine:count", NULL, NULL, "goroutine"},
@@ -49,9 +48,9 @@ static const px_profile_type known_types[] = {
 	{"memory:malloc_bytes:bytes::", NULL, NULL, "MALLOC"},
 	{"memory:malloc_objects:count::", NULL, COUNT, "MALLOC"},
 	{"mutex:delay:nanoseconds:mutex:count", "lock", TIME, "LOCK"},
-	{"mutex:contentions:count:mutex:count", "lock", COUNT, "LOCK"},
+	{"mutex:contentions:count:mutex:count", "lock", COUNT, "LOCK", "count(lock)"},
 	{"block:delay:nanoseconds:block:count", "wait", TIME, "LOCK"},
-	{"block:contentions:count:block:count", "wait", COUNT, "LOCK"},
+	{"block:contentions:count:block:count", "wait", COUNT, "LOCK", "count(wait)"},
 
 	/* Java, as Alloy converts it */
 	{"memory:alloc_in_new_tlab_bytes:bytes:space:bytes", NULL, NULL, "alloc_in_new_tlab_bytes"},
@@ -93,14 +92,39 @@ typedef struct measured
 	bool has_time;
 } measured;
 
-static bool
-is_listed_for(const px_profile_type *type, const measured *what)
+static const char *
+without_colons(px_job *job, const char *text)
 {
-	if (type->measure && strcmp(type->measure, TIME) == 0 && !what->has_time)
-		return false;
+	char *copy = (char *) px_text_copy(&job->arena, px_text_of(text)).data;
+
+	for (char *at = copy; (at = strpbrk(at, ":{")) != NULL;)
+		*at = '_';
+	return copy;
+}
+
+static const char *
+unit_in_id(px_job *job, const measured *what)
+{
+	if (what->has_time)
+		return TIME;
+	return strcmp(what->unit, COUNT) == 0 ? "count" : without_colons(job, what->unit);
+}
+
+static bool
+has_unit_of(px_job *job, const char *id, const measured *what)
+{
+	return strcmp(json_string_value(json_object_get(px_labels_of_type(job, id), "__unit__")),
+				  unit_in_id(job, what)) == 0;
+}
+
+static bool
+is_listed_for(px_job *job, const px_profile_type *type, const measured *what)
+{
 	if (type->event && !px_text_equal_any_case(px_text_of(type->event), px_text_of(what->event)))
 		return false;
-	return type->kind == NULL || strcmp(type->kind, what->kind) == 0;
+	if (type->kind && strcmp(type->kind, what->kind) != 0)
+		return false;
+	return (type->measure && strcmp(type->measure, COUNT) == 0) || has_unit_of(job, type->id, what);
 }
 
 /* These repeat the samples of the event beside them, whose kind lists them. */
@@ -114,22 +138,11 @@ only_counts_another(const measured *what)
 }
 
 static const char *
-without_colons(px_job *job, const char *text)
-{
-	char *copy = (char *) px_text_copy(&job->arena, px_text_of(text)).data;
-
-	for (char *at = copy; (at = strpbrk(at, ":{")) != NULL;)
-		*at = '_';
-	return copy;
-}
-
-static const char *
 make_id(px_job *job, const measured *what)
 {
 	const char *name = without_colons(job, what->event);
-	const char *unit = strcmp(what->unit, COUNT) == 0 ? "count" : without_colons(job, what->unit);
 
-	return json_string_value(json_sprintf("%s:%s:%s::", name, name, what->has_time ? TIME : unit));
+	return json_string_value(json_sprintf("%s:%s:%s::", name, name, unit_in_id(job, what)));
 }
 
 static json_t *
@@ -146,24 +159,38 @@ add_type(json_t *types, const char *id, const measured *what)
 	json_object_set_new(member(member(types, id), what->event), what->service, json_true());
 }
 
+static const PGresult *
+select_events(px_job *job, const char *selector, const char *during, bool is_exact)
+{
+	px_query query = {
+		"SELECT service, event, kind, unit, has_time::int"
+		" FROM profilex.select_events($1, $2, $3)",
+		{px_limited_selector(job, selector), {during}, {is_exact ? "true" : "false"}}};
+
+	return px_execute(job, &query);
+}
+
+static measured
+measured_in(const PGresult *rows, int row)
+{
+	return (measured){px_get_text(rows, row, "service"), px_get_text(rows, row, "event"),
+					  px_get_text(rows, row, "kind"), px_get_text(rows, row, "unit"),
+					  px_get_integer(rows, row, "has_time")};
+}
+
 json_t *
 px_list_types(px_job *job, const char *selector, const char *during)
 {
-	px_query query = {"SELECT service, event, kind, unit, has_time::int"
-					  " FROM profilex.select_events($1, $2, exact => true)",
-					  {px_limited_selector(job, selector), {during}}};
-	const PGresult *rows = px_execute(job, &query);
+	const PGresult *rows = select_events(job, selector, during, true);
 	json_t *types = json_object();
 
 	for (int row = 0; row < PQntuples(rows); row++)
 	{
-		measured what = {px_get_text(rows, row, "service"), px_get_text(rows, row, "event"),
-						 px_get_text(rows, row, "kind"), px_get_text(rows, row, "unit"),
-						 px_get_integer(rows, row, "has_time")};
+		measured what = measured_in(rows, row);
 		bool is_listed = only_counts_another(&what);
 
 		for (size_t i = 0; i < px_lengthof(known_types); i++)
-			if (is_listed_for(&known_types[i], &what))
+			if (is_listed_for(job, &known_types[i], &what))
 			{
 				add_type(types, known_types[i].id, &what);
 				is_listed = true;
@@ -172,6 +199,37 @@ px_list_types(px_job *job, const char *selector, const char *during)
 			add_type(types, make_id(job, &what), &what);
 	}
 	return types;
+}
+
+/* With a measure, the store itself converts or refuses. */
+static bool
+any_lacks_measure(json_t *events)
+{
+	for (void *i = json_object_iter(events); i; i = json_object_iter_next(events, i))
+		if (json_is_null(json_object_iter_value(i)))
+			return true;
+	return false;
+}
+
+bool
+px_has_other_units(px_job *job, const char *selector, const char *during, const char *id,
+				   json_t *events)
+{
+	const PGresult *rows;
+
+	if (!any_lacks_measure(events))
+		return false;
+	rows = select_events(job, selector, during, false);
+	for (int row = 0; row < PQntuples(rows); row++)
+	{
+		measured what = measured_in(rows, row);
+
+		if ((json_is_null(json_object_get(events, what.kind)) ||
+			 json_is_null(json_object_get(events, what.event))) &&
+			!has_unit_of(job, id, &what))
+			return true;
+	}
+	return false;
 }
 
 /* A sixth part is tolerated, and dropped. */
@@ -204,7 +262,7 @@ px_find_type(px_job *job, const char *id)
 		if (strcmp(aliases[i][0], id) == 0)
 			id = aliases[i][1];
 	for (size_t i = 0; i < px_lengthof(known_types); i++)
-		if (strcmp(known_types[i].id, id) == 0 && known_types[i].kind)
+		if (strcmp(known_types[i].id, id) == 0 && (known_types[i].kind || known_types[i].count))
 			return known_types[i];
 	return (px_profile_type){id};
 }

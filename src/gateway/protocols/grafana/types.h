@@ -18,8 +18,7 @@ typedef struct px_profile_type
 	/* It is listed for this event, in any letter case; with NULL, for every event of the kind. */
 	const char *event;
 
-	/* For the samples of a kind: the event in which folded text brings that count instead. */
-	const char *count_event;
+	const char *count; /* the choice to ask for in place of the kind, as in count(alloc) */
 } px_profile_type;
 
 /*
@@ -28,7 +27,11 @@ typedef struct px_profile_type
  */
 extern json_t *px_list_types(px_job *job, const char *selector, const char *during);
 
-/* Refuses what has not the form of an ID.  Of a type that has no kind, only the ID is set. */
+/* Whether any of a question's events that has no measure is there in a unit not the type's. */
+extern bool px_has_other_units(px_job *job, const char *selector, const char *during,
+							   const char *id, json_t *events);
+
+/* Refuses what has not the form of an ID.  Without a kind or a count, only the ID is set. */
 extern px_profile_type px_find_type(px_job *job, const char *id);
 
 /* The measure for a type that has no kind, once px_list_types has told its event. */

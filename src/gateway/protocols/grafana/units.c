@@ -1,7 +1,7 @@
 /*
- * Text without a sample rate, or cycles, cannot be had as time.  Such uploads are not listed under
- * a type of time, so they are no part of its answers.  They are rare, and looked for only once the
- * store has failed to add them.
+ * Text without a sample rate, or cycles, cannot be had as time, nor text without a unit as bytes.
+ * Such uploads are not listed under a type of that unit, so they are no part of its answers.  They
+ * are rare, and weighed only once the catalogue has shown them or the store has failed to add them.
  */
 #include "gateway/protocols/grafana/units.h"
 
@@ -46,7 +46,7 @@ px_keep_to_unit(px_question *question)
 	question->left_out = describe(job, rows);
 	if (!px_get_integer(rows, 0, "leaves_some"))
 		px_refuse(job, PX_BAD_REQUEST,
-				  "%s cannot be had as %s: choose a profile type that counts samples, or upload "
-				  "text with its sampleRate",
+				  "%s cannot be had as %s: choose a profile type that counts, or upload "
+				  "text with its unit or sampleRate",
 				  question->left_out, unit);
 }

@@ -5,8 +5,8 @@
 #include "gateway/protocols/grafana/question.h"
 
 /*
- * For a question that the store has refused.  If some of what it selects is not in the type's unit,
- * this sets "only_unit" and "left_out"; if none is, it fails the job and names the senders.
+ * If some of what a question selects is not in the type's unit, this sets "only_unit" and
+ * "left_out"; if none is, it fails the job and names the senders.
  */
 extern void px_keep_to_unit(px_question *question);
 
