@@ -76,6 +76,8 @@ px_series_belongs_to(const px_series *series, const px_text *event)
 		return true;
 	if (px_kind_to_count(*event) != PX_KIND_OTHER)
 		return px_counts_occurrences(series, px_kind_to_count(*event));
+	if (px_is_count_event(series) && series->kind != PX_KIND_OTHER)
+		return px_text_equal_any_case(*event, series->event);
 	for (px_kind kind = 0; kind < PX_KIND_COUNT; kind++)
 		if (px_text_is(*event, px_kind_name(kind)))
 			return (series->kind == kind &&

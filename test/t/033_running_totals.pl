@@ -198,6 +198,9 @@ for my $labels ('{"__delta__": "false"}', '{"__name__": "godeltaprof_memory"}',
 }
 sql(ingest('named', [ pulls('mutex') ], q{, labels => '{"__name__": "block"}'}));
 is(stored('named', qw(lock wait)), '0|827662585', "the sender's word outranks the leaves");
+is( sql(q{SELECT event FROM events(select_profile('{service_name="named"}', NULL, 'wait'))}),
+	'delay',
+	"a kind does not bring a baseline's contentions along");
 sql(ingest('lasting', [ pulls('heap') ], q{, duration => '1 s'}));
 is(stored('lasting', qw(alloc heap)), "$allocated|25795622", 'a duration that is given changes no meaning');
 
