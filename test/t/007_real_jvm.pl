@@ -85,7 +85,8 @@ is_near("$stalled, NULL, 'THREAD_SLEEP'", $true{slept}, 'a sleep');
 is_near("$stalled, NULL, 'MONITOR_WAIT'", $true{waited}, 'a wait on a monitor');
 is_near("$stalled, NULL, 'wait'", $true{slept} + $true{waited}, 'are both waiting');
 is_near("$stalled, NULL, 'lock'", 0, 'and no contention');
-is_near(q{profilex.slice(p, labels => '{"host": "localhost"}'), NULL, 'io'}, $true{read}, 'a read has its host');
+is_near(qq{profilex.slice($stalled, labels => '{"host": "localhost"}'), NULL, 'io'},
+	$true{read}, 'a read has its host');
 is( sql(qq{
 		SELECT stack, samples, weight BETWEEN 0.3 * $true{paused} AND $true{paused}
 		FROM profilex.stacks($profile, 'GC_PAUSE') WHERE stack[2] = 'System.gc()'}),
