@@ -1,5 +1,6 @@
 /* Android's legacy allocation files. */
 #include "formats/format.h"
+#include "formats/parse.h"
 #include "support/bytes.h"
 #include "support/show.h"
 
