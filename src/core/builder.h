@@ -40,7 +40,9 @@ typedef struct px_builder
 	px_arena *arena;
 	px_summary summary; /* all but its series, which are in "states" */
 	px_dict names;
-	px_dict frames; /* of px_frame */
+	px_dict frames;			   /* of px_frame */
+	uint32_t *imported_frames; /* by name: the last that an importer added, or PX_NONE */
+	uint32_t imported_name_count;
 	px_tree tree;
 	px_dict series_keys;
 	px_series_state *states;
@@ -109,6 +111,13 @@ PX_INLINE uint32_t
 px_builder_frame(px_builder *builder, const px_frame *frame)
 {
 	return px_dict_add_record(&builder->frames, frame, sizeof(px_frame));
+}
+
+/* Valid until a frame is added. */
+PX_INLINE const px_frame *
+px_builder_get_frame(const px_builder *builder, uint32_t frame)
+{
+	return (const px_frame *) px_dict_get(&builder->frames, frame).data;
 }
 
 /* The node for samples that have no frames. */

@@ -27,6 +27,25 @@ is_own_name(const px_importer *importer, const px_frame *frame, uint32_t name)
 						 px_dict_get(&importer->builder->names, name));
 }
 
+/* In a merge most frames are known, and most names have one frame, which spares the hashing. */
+static uint32_t
+add_frame(px_builder *builder, const px_frame *frame)
+{
+	uint32_t *last;
+
+	while (builder->imported_name_count <= frame->name)
+	{
+		builder->imported_frames = px_reserve(builder->arena, builder->imported_frames,
+											  builder->imported_name_count + 1, sizeof(uint32_t));
+		builder->imported_frames[builder->imported_name_count++] = PX_NONE;
+	}
+	last = &builder->imported_frames[frame->name];
+	if (*last == PX_NONE ||
+		memcmp(px_builder_get_frame(builder, *last), frame, sizeof(px_frame)) != 0)
+		*last = px_builder_frame(builder, frame);
+	return *last;
+}
+
 void
 px_import_frame(px_importer *importer, uint32_t frame, uint32_t name)
 {
@@ -39,7 +58,7 @@ px_import_frame(px_importer *importer, uint32_t frame, uint32_t name)
 	content.name = name != PX_NONE ? name : import_name(importer, content.name);
 	content.module = import_name(importer, content.module);
 	content.file = import_name(importer, content.file);
-	importer->frame_ids[frame] = px_builder_frame(importer->builder, &content);
+	importer->frame_ids[frame] = add_frame(importer->builder, &content);
 }
 
 uint32_t *

@@ -27,18 +27,13 @@ px_hprof_add_hidden_steps(hprof_steps *steps, uint32_t owner_frame)
 	return first;
 }
 
-static px_frame
-frame_at(const px_builder *builder, uint32_t number)
-{
-	return *(const px_frame *) px_dict_get(&builder->frames, number).data;
-}
-
 /* Such as HashMap$Node, TreeMap$Entry and ConcurrentSkipListMap$Index. */
 bool
 px_hprof_is_collection_node(const hprof_steps *steps, uint32_t owner_frame)
 {
 	static const char *const endings[] = {"Node", "Entry", "Index", "TreeBin"};
-	px_text name = px_dict_get(&steps->builder->names, frame_at(steps->builder, owner_frame).name);
+	px_text name = px_dict_get(&steps->builder->names,
+							   px_builder_get_frame(steps->builder, owner_frame)->name);
 
 	for (size_t i = 0; i < px_lengthof(endings); i++)
 		if (px_text_ends_with(name, px_text_of(endings[i])))
@@ -51,7 +46,7 @@ void
 px_hprof_name_step(hprof_steps *steps, hprof_step *step)
 {
 	px_builder *builder = steps->builder;
-	px_frame frame = frame_at(builder, step->owner_frame);
+	px_frame frame = *px_builder_get_frame(builder, step->owner_frame);
 
 	steps->name.size = 0;
 	px_put_text(&steps->name, px_dict_get(&builder->names, frame.name));

@@ -55,7 +55,7 @@ note_recorded(jfr_exceptions *exceptions, const px_sample *sample, int64_t count
 static const px_frame *
 frame_at(const px_builder *builder, uint32_t node)
 {
-	return (const px_frame *) px_dict_get(&builder->frames, builder->tree.nodes[node].frame).data;
+	return px_builder_get_frame(builder, builder->tree.nodes[node].frame);
 }
 
 void

@@ -217,8 +217,7 @@ px_jfr_name_stack(const px_jfr_event *event, uint32_t *depth)
 	list->stack = px_reserve(arena, list->stack, *depth, sizeof(px_text));
 	for (uint32_t node = leaf, i = *depth; i-- > 0; node = nodes[node].parent)
 	{
-		const px_frame *frame =
-			(const px_frame *) px_dict_get(&builder->frames, nodes[node].frame).data;
+		const px_frame *frame = px_builder_get_frame(builder, nodes[node].frame);
 
 		list->stack[i] = px_dict_get(&builder->names, frame->name);
 		size += list->stack[i].size;

@@ -11,8 +11,7 @@
 static px_text
 name_at(const px_builder *builder, uint32_t node)
 {
-	const px_frame *frame =
-		(const px_frame *) px_dict_get(&builder->frames, builder->tree.nodes[node].frame).data;
+	const px_frame *frame = px_builder_get_frame(builder, builder->tree.nodes[node].frame);
 
 	return px_dict_get(&builder->names, frame->name);
 }
@@ -101,7 +100,7 @@ may_be_from_go(const px_builder *builder)
 	for (uint32_t i = 0; i < builder->frames.strings.count; i++)
 	{
 		px_poll(builder->arena->host);
-		if (((const px_frame *) px_dict_get(&builder->frames, i).data)->type == PX_FRAME_MANAGED)
+		if (px_builder_get_frame(builder, i)->type == PX_FRAME_MANAGED)
 			return false;
 	}
 	return true;
@@ -140,7 +139,7 @@ has_go_source(const px_builder *builder)
 {
 	for (uint32_t i = 0; i < builder->frames.strings.count; i++)
 	{
-		const px_frame *frame = (const px_frame *) px_dict_get(&builder->frames, i).data;
+		const px_frame *frame = px_builder_get_frame(builder, i);
 
 		px_poll(builder->arena->host);
 		if (px_text_ends_with(px_dict_get(&builder->names, frame->file), PX_TEXT(".go")))
