@@ -23,15 +23,22 @@
 /* The server should be the one to end a statement.  This is for a server that does nothing. */
 #define GRACE_US (2 * PX_SECOND)
 
-/* Text results must look the same, whatever the server's defaults. */
-#define SETTINGS \
+#define COMMON_SETTINGS \
 	"SELECT pg_catalog.set_config('statement_timeout', $1, true)," \
 	" pg_catalog.set_config('search_path', 'pg_catalog', true)," \
+	" pg_catalog.set_config('client_min_messages', 'warning', true),"
+
+/* Text results must look the same, whatever the server's defaults. */
+#define QUERY_SETTINGS \
+	COMMON_SETTINGS \
 	" pg_catalog.set_config('TimeZone', 'UTC', true)," \
 	" pg_catalog.set_config('DateStyle', 'ISO', true)," \
 	" pg_catalog.set_config('IntervalStyle', 'postgres', true)," \
-	" pg_catalog.set_config('bytea_output', 'hex', true)," \
-	" pg_catalog.set_config('client_min_messages', 'warning', true)"
+	" pg_catalog.set_config('bytea_output', 'hex', true)"
+
+/* A custom plan would hold copies of the recording. */
+#define UPLOAD_SETTINGS \
+	COMMON_SETTINGS " pg_catalog.set_config('plan_cache_mode', 'force_generic_plan', true)"
 
 static atomic_bool has_given_up;
 
@@ -151,13 +158,14 @@ send_no_time_limit(PGconn *conn)
 }
 
 static bool
-send_settings(PGconn *conn)
+send_settings(PGconn *conn, const px_query *query)
 {
 	char timeout_ms[24];
 
 	snprintf(timeout_ms, sizeof(timeout_ms), "%" PRId64,
 			 px_options.statement_timeout_us / PX_MILLISECOND);
-	return PQsendQueryParams(conn, SETTINGS, 1, NULL, &(const char *){timeout_ms}, NULL, NULL, 0);
+	return PQsendQueryParams(conn, query->is_upload ? UPLOAD_SETTINGS : QUERY_SETTINGS, 1, NULL,
+							 &(const char *){timeout_ms}, NULL, NULL, 0);
 }
 
 static void
@@ -180,7 +188,7 @@ send_query(px_job *job, const px_query *query, int64_t deadline_us)
 		values[i] = are_binary[i] ? (const char *) parameter->bytes.data : parameter->text;
 		sizes[i] = parameter->bytes.size;
 	}
-	if ((query->commits ? send_no_time_limit(conn) : send_settings(conn)) &&
+	if ((query->commits ? send_no_time_limit(conn) : send_settings(conn, query)) &&
 		PQsendQueryParams(conn, query->sql, count, NULL, values, sizes, are_binary,
 						  query->wants_binary) &&
 		PQpipelineSync(conn))

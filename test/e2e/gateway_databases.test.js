@@ -57,6 +57,20 @@ test("PgBouncer in transaction mode needs no option, and passes on no setting", 
     }));
 });
 
+// The server would print this zone as IST, and read that as Israel's.
+test("an upload is known as new or as a repeat, however the database prints times", async (t) => {
+  const store = await Store.create();
+  t.after(() => store.drop());
+  await store.rows(`ALTER DATABASE ${store.database} SET TimeZone = 'Asia/Kolkata';
+    ALTER DATABASE ${store.database} SET DateStyle = 'SQL, DMY'`);
+  await through(store, "", {}, async (gateway) => {
+    for (const isNew of [true, false]) {
+      const { text } = await gateway.request("/api/upload?service=shop", { body: "a 1" });
+      assert.equal(JSON.parse(text).is_new, isNew, text);
+    }
+  });
+});
+
 test("a timeout and a cancel reach the server through PgBouncer", async (t) => {
   const store = await Store.create();
   t.after(() => store.drop());

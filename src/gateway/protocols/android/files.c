@@ -19,7 +19,8 @@ execute(px_job *job, const px_android_file *file, const char *sql, px_parameter 
 										px_integer_parameter(job, file->session_id),
 										{file->kind},
 										px_integer_parameter(job, file->start_time),
-										fifth}});
+										fifth},
+									   .is_upload = fifth.bytes.data != NULL});
 }
 
 static void

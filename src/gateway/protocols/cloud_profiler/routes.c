@@ -47,7 +47,8 @@ update_profile(px_request *request)
 								{{name},
 								 read_profile_bytes(job, profile),
 								 px_read_cloud_labels(job, profile),
-								 px_permit_service(job, px_text_parameter(service))}});
+								 px_permit_service(job, px_text_parameter(service))},
+								.is_upload = true});
 	acknowledge(request, profile, name);
 }
 
@@ -61,7 +62,8 @@ create_offline_profile(px_request *request)
 	px_query query = {"SELECT profilex.ingest_cloud_profile($1, $2, $3, $4, $5, $6) AS name",
 					  {deployment.project, deployment.target, type,
 					   read_profile_bytes(job, profile), deployment.labels,
-					   px_read_cloud_labels(job, profile)}};
+					   px_read_cloud_labels(job, profile)},
+					  .is_upload = true};
 
 	acknowledge(request, profile, px_get_text(px_execute(job, &query), 0, "name"));
 }

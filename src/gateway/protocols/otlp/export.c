@@ -26,6 +26,7 @@ store(px_job *job, px_bytes request)
 		" FROM profilex.ingest_all($1, 'unknown_service', labels => $2, format => 'otlp',"
 		" selector => $3, skip_refused => true) r",
 		{{.bytes = request}, {px_json_text(job, labels).data}, px_limited_selector(job, NULL)},
+		.is_upload = true,
 	};
 
 	return px_execute(job, &query);

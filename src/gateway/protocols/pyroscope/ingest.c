@@ -164,6 +164,7 @@ store(px_request *request, const upload *recording, px_text app, const px_count_
 			{keeps_original(request)},
 			px_limited_selector(job, NULL),
 		},
+		.is_upload = true,
 	};
 
 	px_execute(job, &query);
@@ -172,7 +173,8 @@ store(px_request *request, const upload *recording, px_text app, const px_count_
 static bool
 is_folded_text(px_job *job, px_bytes data)
 {
-	px_query query = {"SELECT (profilex.info(profilex.parse($1))).format", {{.bytes = data}}};
+	px_query query = {
+		"SELECT (profilex.info(profilex.parse($1))).format", {{.bytes = data}}, .is_upload = true};
 
 	return strcmp(px_get_text(px_execute(job, &query), 0, "format"), "collapsed") == 0;
 }

@@ -59,6 +59,7 @@ store(px_job *job, const batch *profiles)
 		{{.bytes = px_buffer_bytes(&profiles->data)},
 		 {px_json_text(job, profiles->rows).data},
 		 px_limited_selector(job, NULL)},
+		.is_upload = true,
 	};
 
 	px_execute(job, &query);

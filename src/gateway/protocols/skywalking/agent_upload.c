@@ -186,7 +186,8 @@ store(px_rpc *rpc, upload *self)
 	px_blank_long_tokens(self->content.data, self->content.size);
 	answer_task(rpc, self,
 				(px_query){"SELECT profilex.finish_task($1, $2, $4)" FROM_ITS_SERVICE,
-						   {[3] = {.bytes = px_buffer_bytes(&self->content)}}});
+						   {[3] = {.bytes = px_buffer_bytes(&self->content)}},
+						   .is_upload = true});
 }
 
 void

@@ -63,14 +63,15 @@ px_api_upload(px_request *request)
 		px_json_text(job, json_pack("{s:s*}", PX_TENANT_LABEL, job->tenant)).data};
 	px_parameter service =
 		px_permit_upload(job, (px_parameter){read_service(request)}, (px_parameter){0}, labels);
-	px_query ingest = {"SELECT now() AS sent_at, profilex.ingest($1, $2, labels => $3, "
-					   "file_name => $4, keep_original => $5, selector => $6) AS id",
+	px_query ingest = {"SELECT to_json(now()) #>> '{}' AS sent_at, profilex.ingest($1, $2, "
+					   "labels => $3, file_name => $4, keep_original => $5, selector => $6) AS id",
 					   {{.bytes = request->body},
 						service,
 						labels,
 						{px_argument(request, "file_name")},
 						{px_argument(request, "keep_original")},
-						px_limited_selector(job, NULL)}};
+						px_limited_selector(job, NULL)},
+					   .is_upload = true};
 	const PGresult *stored = px_execute(job, &ingest);
 	px_query find = {
 		"SELECT to_json(r) AS json FROM (SELECT $2 AS id, started_at AS first_start, "
