@@ -76,6 +76,7 @@ COMMENT ON FUNCTION _profilex.has_lost_rollups IS
 CREATE FUNCTION _profilex.services_without_rollups(service text) RETURNS text[]
 	LANGUAGE plpgsql STABLE CALLED ON NULL INPUT PARALLEL SAFE
 	SET search_path = pg_catalog, pg_temp SET enable_seqscan = off SET jit = off
+	SET plan_cache_mode = force_generic_plan
 AS $$
 #variable_conflict use_variable
 BEGIN

@@ -44,13 +44,25 @@ $$;
 COMMENT ON FUNCTION _profilex.has_expired_match IS
 	'whether, by the rollups, a recording that a question may select has expired in a range';
 
+CREATE FUNCTION _profilex.has_recording(service text, profile_id bigint) RETURNS boolean
+	LANGUAGE plpgsql STABLE CALLED ON NULL INPUT PARALLEL SAFE
+	SET search_path = pg_catalog, pg_temp SET plan_cache_mode = force_custom_plan
+AS $$
+#variable_conflict use_variable
+BEGIN
+	RETURN EXISTS (SELECT FROM profilex.profiles p
+		WHERE (service IS NULL OR p.service = service COLLATE "C") AND p.profile_id = profile_id);
+END
+$$;
+COMMENT ON FUNCTION _profilex.has_recording IS 'whether this service, or any, has that recording';
+
 -- "hours" is the part of "during" that rollups will answer, but for what find_unserved gives.
 CREATE FUNCTION _profilex.check_not_expired(
 	selector text, during tstzrange, labels jsonb DEFAULT NULL, hours tstzrange DEFAULT 'empty',
 	unserved text[] DEFAULT NULL, unserved_hours tstzrange[] DEFAULT NULL)
 	RETURNS void
 	LANGUAGE plpgsql STABLE CALLED ON NULL INPUT PARALLEL SAFE
-	SET search_path = pg_catalog, pg_temp SET plan_cache_mode = force_custom_plan
+	SET search_path = pg_catalog, pg_temp SET plan_cache_mode = force_generic_plan
 AS $$
 #variable_conflict use_variable
 DECLARE
@@ -68,12 +80,8 @@ BEGIN
 	END IF;
 
 	-- Nothing is missing of one recording that is there.
-	IF profile_id IS NOT NULL THEN
-		IF EXISTS (SELECT FROM profilex.profiles p
-			WHERE (service IS NULL OR p.service = service COLLATE "C") AND p.profile_id = profile_id)
-		THEN
-			RETURN;
-		END IF;
+	IF profile_id IS NOT NULL AND _profilex.has_recording(service, profile_id) THEN
+		RETURN;
 	END IF;
 
 	-- A policy that shows it further services does not show it what they have lost.

@@ -143,7 +143,9 @@ BEGIN
 	PERFORM _profilex.check_labels(labels);
 	merged := (_profilex.merge_recordings(
 		_profilex.selector_of(service, instance), during, nullif(labels, '{}'), NULL)).profile;
-	PERFORM _profilex.name_untimed_in(merged, _profilex.selector_of(service, instance), during);
+	IF service IS NULL THEN
+		PERFORM _profilex.name_untimed_in(merged, _profilex.selector_of(NULL, instance), during);
+	END IF;
 
 	-- A label of single samples, given here by mistake, would look like a quiet service.
 	FOR key IN SELECT jsonb_object_keys(labels) WHERE merged IS NULL LOOP
