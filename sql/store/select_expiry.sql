@@ -44,6 +44,7 @@ $$;
 COMMENT ON FUNCTION _profilex.has_expired_match IS
 	'whether, by the rollups, a recording that a question may select has expired in a range';
 
+-- Apart from its caller, since it needs a custom plan.
 CREATE FUNCTION _profilex.has_recording(service text, profile_id bigint) RETURNS boolean
 	LANGUAGE plpgsql STABLE CALLED ON NULL INPUT PARALLEL SAFE
 	SET search_path = pg_catalog, pg_temp SET plan_cache_mode = force_custom_plan

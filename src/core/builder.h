@@ -40,9 +40,9 @@ typedef struct px_builder
 	px_arena *arena;
 	px_summary summary; /* all but its series, which are in "states" */
 	px_dict names;
-	px_dict frames;			   /* of px_frame */
-	uint32_t *imported_frames; /* by name: the last that an importer added, or PX_NONE */
-	uint32_t imported_name_count;
+	px_dict frames;		   /* of px_frame */
+	uint32_t *last_frames; /* by name: the last that an importer added, or PX_NONE */
+	uint32_t last_frame_count;
 	px_tree tree;
 	px_dict series_keys;
 	px_series_state *states;

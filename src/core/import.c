@@ -33,13 +33,13 @@ add_frame(px_builder *builder, const px_frame *frame)
 {
 	uint32_t *last;
 
-	while (builder->imported_name_count <= frame->name)
+	while (builder->last_frame_count <= frame->name)
 	{
-		builder->imported_frames = px_reserve(builder->arena, builder->imported_frames,
-											  builder->imported_name_count + 1, sizeof(uint32_t));
-		builder->imported_frames[builder->imported_name_count++] = PX_NONE;
+		builder->last_frames = px_reserve(builder->arena, builder->last_frames,
+										  builder->last_frame_count + 1, sizeof(uint32_t));
+		builder->last_frames[builder->last_frame_count++] = PX_NONE;
 	}
-	last = &builder->imported_frames[frame->name];
+	last = &builder->last_frames[frame->name];
 	if (*last == PX_NONE ||
 		memcmp(px_builder_get_frame(builder, *last), frame, sizeof(px_frame)) != 0)
 		*last = px_builder_frame(builder, frame);

@@ -21,7 +21,10 @@ typedef struct px_query
 	bool wants_binary;	/* for the results */
 	bool shows_no_data; /* nor changes any, so a limited caller may run it */
 
-	/* It carries a recording.  Times and bytes in its result are then as the server likes them. */
+	/*
+	 * It carries a recording, so its plan is generic.  Times and bytes in its result follow the
+	 * server's defaults.
+	 */
 	bool is_upload;
 
 	/* It is a PX_COMMITTING_CALL.  It then has none of our settings, and no time limit. */

@@ -38,7 +38,8 @@ import(px_rpc *rpc, px_android_file file, const void *info, uint64_t data_field)
 								 px_message_parameter(&job->arena, session),
 								 {file.kind},
 								 px_message_parameter(&job->arena, info),
-								 {.bytes = px_read_bytes(&data, px_left(&data))}}});
+								 {.bytes = px_read_bytes(&data, px_left(&data))}},
+								.is_upload = true});
 	px_parse_android_file(job, &file);
 	reply.has_status = true;
 	reply.status = PX_ANDROID_SUCCESS;

@@ -53,7 +53,8 @@ read_service(px_request *request)
 
 /*
  * Two statements, since the first one's snapshot does not have the row that it adds.  A repeat of a
- * recording that has expired has no row, and so only "is_new".
+ * recording that has expired has no row, and so only "is_new".  JSON's form of a time reads back
+ * the same, whatever the server's DateStyle.
  */
 void
 px_api_upload(px_request *request)
