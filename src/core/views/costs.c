@@ -5,6 +5,9 @@
 
 #include "core/views/yardstick.h"
 
+/* Shares wait for the second pass in this part of the memory limit.  Other runs are read twice. */
+#define KEPT_PART 128
+
 /* A recorder that is told to stop after a set time is late by less than this part of it. */
 #define LENGTH_TOLERANCE 0.02
 
@@ -115,10 +118,13 @@ cost_of(const px_run *run, px_per per)
 	return per == PX_PER_SECOND ? run->whole / run->seconds : run->whole;
 }
 
-static void
+/* Returns the runs' shares, for the next pass.  Those that there was no room for have no items. */
+static const px_shares *
 enter_shares(px_arena *arena, px_costs *costs, px_run *runs, uint32_t count,
 			 px_granularity granularity, px_per per)
 {
+	px_shares *kept = px_alloc_zeroed(arena, count, sizeof(px_shares));
+	size_t room = arena->host->limits.max_memory / KEPT_PART / sizeof(px_share);
 	px_shares shares = {0};
 
 	for (px_run *run = runs; run < runs + count; run++)
@@ -128,7 +134,14 @@ enter_shares(px_arena *arena, px_costs *costs, px_run *runs, uint32_t count,
 		costs->measured_unit = fmax(costs->measured_unit, cost_of(run, per));
 		if (run->whole > 0)
 			px_ledger_add(arena, &costs->shares, run, &shares, 1);
+		if (shares.count <= room)
+		{
+			room -= shares.count;
+			kept[run - runs] = shares;
+			shares = (px_shares){0};
+		}
 	}
+	return kept;
 }
 
 static bool
@@ -162,11 +175,11 @@ describe_slowness(px_costs *costs, const readings *slowness)
 }
 
 static void
-enter_costs(px_arena *arena, px_costs *costs, const px_run *runs, uint32_t count,
-			px_granularity granularity, px_per per)
+enter_costs(px_arena *arena, px_costs *costs, const px_run *runs, const px_shares *kept,
+			uint32_t count, px_granularity granularity, px_per per)
 {
 	px_yardstick yardstick = {0};
-	px_shares shares = {0};
+	px_shares reread = {0};
 	readings wholes = {arena};
 	readings slowness = {arena};
 
@@ -177,9 +190,14 @@ enter_costs(px_arena *arena, px_costs *costs, const px_run *runs, uint32_t count
 	for (const px_run *run = runs; run < runs + count; run++)
 	{
 		double whole = cost_of(run, per) / costs->measured_unit;
+		px_shares shares = kept[run - runs];
 		double reading;
 
-		px_read_shares(arena, run, granularity, &costs->signatures, &shares);
+		if (shares.items == NULL)
+		{
+			px_read_shares(arena, run, granularity, &costs->signatures, &reread);
+			shares = reread;
+		}
 		px_ledger_add(arena, &costs->measured, run, &shares, whole);
 		add_reading(&wholes, run->side, shares.count > 0 ? whole * shares.items[0].share : 0);
 
@@ -199,12 +217,13 @@ px_measure_costs(px_arena *arena, px_run *runs, uint32_t count, px_granularity g
 				 px_per per)
 {
 	px_costs *costs = px_alloc_zeroed(arena, 1, sizeof(px_costs));
+	const px_shares *kept;
 
 	px_dict_init(&costs->signatures, arena);
 	costs->shares.is_of_shares = true;
 	if (per == PX_PER_SECOND)
 		require_lengths(arena->host, runs, count);
-	enter_shares(arena, costs, runs, count, granularity, per);
+	kept = enter_shares(arena, costs, runs, count, granularity, per);
 	if (per == PX_PER_UNSTATED && has_enough_runs(&costs->shares))
 		refuse_ambiguous_lengths(arena, costs, runs, count);
 	if (per == PX_PER_SHARE)
@@ -213,6 +232,6 @@ px_measure_costs(px_arena *arena, px_run *runs, uint32_t count, px_granularity g
 		costs->measured_unit = 1;
 	}
 	else if (costs->measured_unit > 0)
-		enter_costs(arena, costs, runs, count, granularity, per);
+		enter_costs(arena, costs, runs, kept, count, granularity, per);
 	return costs;
 }
